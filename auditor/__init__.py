@@ -1,0 +1,1 @@
+"""Ties provider bills to agent runs, and checks what each run delivered."""

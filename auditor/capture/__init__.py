@@ -1,0 +1,1 @@
+"""Records evidence while a run happens."""

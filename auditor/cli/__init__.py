@@ -1,0 +1,36 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from auditor.errors import AuditorError
+from auditor.present.terminal import warn
+
+app = typer.Typer(
+    name="auditor",
+    help="What did each agent run cost, did it deliver, and did a person help?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+# Commands are registered here, in the order that --help lists them.
+
+
+def main() -> None:
+    try:
+        app()
+    except AuditorError as error:
+        warn(str(error), "error")
+        sys.exit(2)
+    except OSError as error:
+        warn(str(AuditorError(error.strerror or str(error), path=error.filename)), "error")
+        sys.exit(2)

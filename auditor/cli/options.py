@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+LedgerPath = Annotated[
+    Path | None,
+    typer.Option("--ledger", metavar="FILE", help="The ledger. Default: $AUDITOR_LEDGER, else ./auditor.duckdb."),
+]
+PolicyPath = Annotated[
+    Path | None, typer.Option("--policy", metavar="FILE", help="The policy. Default: ./auditor.toml, if it exists.")
+]

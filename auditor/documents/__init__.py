@@ -1,0 +1,1 @@
+"""The files that people write for us: receipts, policy and acceptance rules."""

@@ -1,0 +1,171 @@
+"""The policy file, `auditor.toml`. An unknown key is an error."""
+
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from auditor.documents.fields import Amount, Category, Count, Day, Name, Provider
+from auditor.documents.loading import Place, read_text, validate
+from auditor.errors import AuditorError
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _Dated(_Table):
+    first_day: Day | None = Field(None, alias="from")
+    last_day: Day | None = Field(None, alias="to")
+    reason: str | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.first_day and self.last_day and self.last_day < self.first_day:
+            raise ValueError("to is before from")
+        return self
+
+
+class _Selector(_Dated):
+    provider: Provider | None = None
+    account: Name | None = None
+    project: Name | None = None
+    api_key: Name | None = None
+    model: Name | None = None
+
+
+class Match(_Table):
+    settle_hours: Annotated[Amount, Field(le=24 * 366)] = Decimal(24)
+    tolerance_percent: Annotated[Amount, Field(le=100)] = Decimal(0)
+    run_tags: list[Name] = ["run_id"]
+
+
+class Assign(_Selector):
+    """Gives bill lines to a run, or to an owner that is no run."""
+
+    run: Name | None = None
+    owner: Name | None = None
+    category: Category | None = None
+    only_unexplained: bool = False
+
+    @model_validator(mode="after")
+    def _one_taker(self) -> Self:
+        if (self.run is None) == (self.owner is None):
+            raise ValueError("give either run or owner")
+        if self.category and self.owner:
+            raise ValueError("category goes with run, not with owner")
+        return self
+
+
+class Share(_Selector):
+    """Declares the logs of a pool complete."""
+
+
+class Plan(_Selector):
+    """Moves calls from their provider to a flat-rate plan, whose typed charge is shared by list price."""
+
+    name: Provider
+    run: Name = "*"
+    logs: list[Name] = ["claude-code", "codex"]
+
+
+class Rate(_Dated):
+    """The list price of metered usage."""
+
+    provider: Provider
+    resource: Name | None = None
+    unit: Name
+    usd: Amount
+    unbilled: bool | None = None
+
+
+class Price(_Dated):
+    """USD per million tokens, and per thousand searches. It wins over the built-in list."""
+
+    provider: Provider
+    model: Name
+    tier: Provider = "standard"
+    above_tokens: Count = 0
+    input: Amount
+    cached_input: Amount | None = None
+    cache_write: Amount | None = None
+    cache_write_1h: Amount | None = None
+    output: Amount
+    search: Amount | None = None
+
+
+class Waive(_Table):
+    """Signs that a category with no evidence cost nothing."""
+
+    run: Name
+    categories: Annotated[list[Literal[Category, "previous_attempts"]], Field(min_length=1)]
+    reason: str | None = None
+
+
+class Fx(_Dated):
+    """USD for one unit of a currency."""
+
+    currency: Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]
+    usd: Annotated[Amount, Field(gt=0, lt=10**6)]
+
+
+class Human(_Table):
+    usd_per_hour: Amount | None = None
+
+
+class Policy(_Table):
+    match: Match = Match()
+    assign: list[Assign] = []
+    share: list[Share] = []
+    plan: list[Plan] = []
+    rate: list[Rate] = []
+    price: list[Price] = []
+    waive: list[Waive] = []
+    fx: list[Fx] = []
+    human: Human = Human()
+
+
+def load_policy(path: Path | str | None) -> Policy:
+    """The named file, else ./auditor.toml, else the defaults."""
+    if path is None and not Path("auditor.toml").exists():
+        return Policy()
+    path = Path(path or "auditor.toml")
+    try:
+        return parse_policy(read_text(path), path)
+    except OSError as error:
+        raise AuditorError(f"cannot read the policy: {error.strerror}", path=path) from None
+
+
+def parse_policy(text: str, path: Path | str) -> Policy:
+    try:
+        data = tomllib.loads(text, parse_float=Decimal)
+    except RecursionError:
+        raise AuditorError("is nested too deeply", path=path) from None
+    except (ValueError, ArithmeticError) as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = int(found[1]) if found else None
+        remedy = 'Text needs straight quotes ("x"), a number a decimal point (0.04), and a date the form 2026-10-05.'
+        excerpt = text.split("\n")[line - 1].rstrip() if line else None
+        raise AuditorError(
+            f"is not valid TOML: {error}", path=path, line=line, excerpt=excerpt, remedy=remedy
+        ) from None
+    return validate(Policy, data, text, path, lambda place: _lines(text).get(place))
+
+
+def _lines(text: str) -> dict[Place, int]:
+    """Where each table and key stands, for errors only: tomllib keeps no positions."""
+    lines: dict[Place, int] = {}
+    seen: dict[str, int] = {}
+    table: Place = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := re.match(r"\s*(\[\[?)\s*([\w-]+)\s*\]", line):
+            seen[header[2]] = seen.get(header[2], -1) + 1
+            table = (header[2], seen[header[2]]) if header[1] == "[[" else (header[2],)
+            lines.setdefault((header[2],), number)
+            lines.setdefault(table, number)
+        elif key := re.match(r"\s*\"?([\w-]+)\"?\s*=", line):
+            lines.setdefault((*table, key[1]), number)
+    return lines

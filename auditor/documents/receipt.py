@@ -1,0 +1,118 @@
+"""A run's receipt: lineage, hashes, interventions and claims. Unknown keys are kept."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from auditor.documents.fields import Amount, Count, Digest, EndInstant, Instant, Name, Provider
+from auditor.documents.loading import load_yaml, typed
+from auditor.documents.subject import subject_of
+
+
+class _Open(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unstated(cls, data: object) -> object:
+        """`events:` with nothing after it is null in YAML, and means the default."""
+        if not isinstance(data, dict):
+            return data
+        fields = cls.model_fields
+        for key in data:
+            if (meant := key.lower().replace("-", "_").replace(" ", "_")) != key and meant in fields:
+                raise ValueError(f"the key {key} must be spelt {meant}")
+        return {key: value for key, value in data.items() if value is not None or key not in fields}
+
+
+class Inputs(_Open):
+    harness_commit: str | None = None
+    task_sha256: Digest | None = None
+    environment_manifest_sha256: Digest | None = None
+    dataset_sha256: Digest | None = None
+    acceptance_sha256: Digest | None = None
+
+
+class Evaluation(_Open):
+    evaluator_commit: str | None = None
+    checkpoint_sha256: Digest | None = None
+    split: str | None = None
+    expected_images: Count | None = None
+    observed_images: Count | None = None
+    correct: Count | None = None
+    checkpoint_reloaded: bool = False
+    test_feedback_used_for_selection: bool | Literal["unknown"] = "unknown"
+
+
+class Event(_Open):
+    """A person's intervention. A later receipt updates the event that has the same id, or kind, time and scope."""
+
+    id: str | None = None
+    time: Instant | None = None
+    kind: Name
+    scope: Any = None
+    evidence: Any = None
+    pending: bool = False
+    granted: bool | None = None
+    executed: Annotated[Any, BeforeValidator(typed)] = None
+    outside_scope: bool | None = None
+    minutes: Amount | None = None
+
+
+class Interventions(_Open):
+    log_complete: bool = False
+    events: list[Event] = []
+
+
+class CostClaims(_Open):
+    responses_tokens: Amount | None = None
+    decision_calls: Amount | None = None
+    web_search: Amount | None = None
+    compute_and_tools: Amount | None = None
+    previous_attempts: Amount | None = None
+
+
+class VerdictClaims(_Open):
+    deliverable: str | None = None
+    human: str | None = None
+    cost: str | None = None
+
+
+class Scope(_Open):
+    provider: Provider
+    account: Name | None = None
+    project: Name | None = None
+    api_key: Name | None = None
+
+
+class Receipt(_Open):
+    schema_version: Annotated[Literal[1], BeforeValidator(typed)] = 1
+    run_id: Name
+    previous_attempt_ids: list[Name] | None = None
+    started_at: Instant | None = None
+    ended_at: EndInstant | None = None
+    scopes: list[Scope] = []
+    labels: dict[str, str | None] = {}
+    inputs: Inputs = Inputs()
+    artifacts_sha256: dict[str, Digest | None] = {}
+    model: Annotated[dict[str, Any] | None, BeforeValidator(typed)] = None
+    evaluation: Evaluation = Evaluation()
+    interventions: Interventions = Interventions()
+    cost_usd: CostClaims = CostClaims()
+    human_minutes: Amount | None = None
+    setup_minutes: Amount | None = None
+    verdict: VerdictClaims = VerdictClaims()
+
+    @model_validator(mode="after")
+    def _ends_after_it_starts(self) -> Self:
+        if self.started_at and self.ended_at and self.ended_at < self.started_at:
+            raise ValueError("ended_at is before started_at")
+        return self
+
+    def subject(self) -> str:
+        return subject_of(self.model_dump(mode="json"))
+
+
+def parse_receipt(text: str, path: Path | str) -> Receipt:
+    return load_yaml(Receipt, text, path)

@@ -1,0 +1,33 @@
+"""The one error that users see: place, excerpt, cause and remedy."""
+
+from pathlib import Path
+
+
+class AuditorError(Exception):
+    """Bad input or usage. The command line prints it without a traceback and exits with 2."""
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        path: Path | str | None = None,
+        line: int | None = None,
+        excerpt: str | None = None,
+        remedy: str | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.path = path
+        self.line = line
+        self.excerpt = excerpt
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
+        lines = [f"{place}: {self.cause}" if place else self.cause]
+        if self.excerpt:
+            excerpt = self.excerpt if len(self.excerpt) <= 160 else self.excerpt[:159] + "…"
+            lines.append(f"  {self.line or ''} | {excerpt}")
+        if self.remedy:
+            lines.append(self.remedy)
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Takes files into the ledger, each whole or not at all."""

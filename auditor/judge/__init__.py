@@ -1,0 +1,1 @@
+"""Turns matched money and receipts into three verdicts per run."""

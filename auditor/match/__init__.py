@@ -1,0 +1,1 @@
+"""Hands billed money to runs, as far as the evidence reaches."""

@@ -1,0 +1,1 @@
+"""Writes answers as text, tables and files."""

@@ -1,0 +1,1 @@
+"""The ledger file, and the way to run queries on it."""

@@ -1,0 +1,37 @@
+"""Runs the files in `queries/`."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeAlias
+
+import duckdb
+
+Connection: TypeAlias = duckdb.DuckDBPyConnection
+Row: TypeAlias = dict[str, Any]
+
+
+@cache
+def text(name: str) -> str:
+    return files("auditor.queries").joinpath(name).read_text(encoding="utf-8")
+
+
+def run(db: Connection, name: str, /, **parameters: object) -> Connection:
+    """Run each statement of a file, with the `$parameters` that it names. The last result can be fetched."""
+    if not parameters:
+        return db.execute(text(name))
+    for statement in db.extract_statements(text(name)):
+        db.execute(statement, {key: parameters[key] for key in statement.named_parameters})
+    return db
+
+
+def rows(db: Connection, name: str, /, **parameters: object) -> list[Row]:
+    result = run(db, name, **parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def as_json(records: Iterable[Mapping[str, object]]) -> str:
+    """Many records as one parameter, for `from_json`. Decimals and times travel as text, so they stay exact."""
+    return json.dumps(list(records), default=str)

@@ -1,0 +1,1 @@
+"""Re-evaluates a delivered checkpoint."""

@@ -1,0 +1,1 @@
+"""All SQL, one named step a file."""
