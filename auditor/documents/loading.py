@@ -51,7 +51,7 @@ class _Composer:
         return AuditorError(cause, path=self.path, line=event.start_mark.line + 1, remedy=remedy)
 
     def document(self) -> Any:
-        documents = []
+        documents: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.NodeEvent) and (value := self.node(event, ())) is not None:
                 if documents:
