@@ -106,10 +106,17 @@ class Waive(_Table):
 
 
 class Fx(_Dated):
-    """USD for one unit of a currency."""
+    """USD for one unit of a currency, or its units for one USD."""
 
     currency: Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]
-    usd: Annotated[Amount, Field(gt=0, lt=10**6)]
+    usd: Annotated[Amount, Field(ge=Decimal("1e-9"), lt=10**9)] | None = None
+    per_usd: Annotated[Amount, Field(ge=Decimal("1e-9"), lt=10**9)] | None = None
+
+    @model_validator(mode="after")
+    def _one_rate(self) -> Self:
+        if (self.usd is None) == (self.per_usd is None):
+            raise ValueError("give either usd or per_usd")
+        return self
 
 
 class Human(_Table):

@@ -1,0 +1,51 @@
+"""Decides which bill lines count, where bills overlap."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from auditor.documents.policy import Policy
+from auditor.match import deliveries
+from auditor.store import sql
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """One day, or one longer period, of a bill that another bill replaces."""
+
+    source_id: int
+    path: str
+    by_source_id: int
+    by_path: str
+    provider: str
+    currency: str
+    first_day: date
+    last_day: date
+    amount: Decimal
+    new_amount: Decimal
+    was_settled: bool
+    is_restated: bool  # The amounts differ by more than rounding.
+    shrank: bool  # A settled amount became smaller.
+
+
+def choose_lines(db: sql.Connection, policy: Policy) -> bool:
+    """Build `all_cells` and `fates`, and say whether any bills overlap."""
+    sql.run(db, "match/01_macros.sql")
+    run_tags = [re.sub(r"^.*/|[-_ ]", "", tag.lower()) for tag in policy.match.run_tags]
+    parts = deliveries.parts(db, sql.rows(db, "match/03_cells.sql", run_tags=run_tags))
+    settle_seconds = int(policy.match.settle_hours * 3600)
+    has_rivals = sql.run(db, "match/05_bills.sql", parts=sql.as_json(parts), settle_seconds=settle_seconds).fetchone()
+    if has_rivals != (True,) or sql.run(db, "match/06_contests.sql").fetchone() == (0,):
+        return False
+    while sql.run(db, "match/07_replace.sql").fetchone() != (0,):
+        pass
+    return True
+
+
+def replacements(db: sql.Connection, policy: Policy | None = None) -> list[Replacement]:
+    """What is replaced in the ledger as committed. It leaves nothing on the connection."""
+    with db.cursor() as scratch:
+        if not choose_lines(scratch, policy or Policy()):
+            return []
+        return [Replacement(**row) for row in sql.rows(scratch, "answers/replacements.sql")]
