@@ -1,0 +1,27 @@
+-- No rows: what the queries of all table formats share.
+
+-- Ends the import of a file with an error that names the row.
+create or replace temp macro refuse(source_id, line, cause, remedy) as
+    error('refused: ' || json_array(source_id, line, cause, remedy));
+
+create or replace temp macro end_after(source_id, line, started_at, ended_at) as case
+    when ended_at < started_at
+        then refuse(source_id, line, 'this row ends before it starts', 'Correct its start or its end.')
+    else ended_at
+end;
+
+-- The digest keeps apart two names that differ only in the address.
+create or replace temp macro without_email(text) as case
+    when contains(text, '@') then regexp_replace(
+        text, '[\pL\pN_.%+-]+@[\pL\pN_.-]+\.[A-Za-z]{2,}', 'email-' || left(md5(lower(text)), 8), 'g'
+    )
+    else text
+end;
+
+create or replace temp macro category_named(source_id, line, written, allowed) as case
+    when written is null or list_contains(allowed, regexp_replace(written, '[ -]', '_', 'g'))
+        then regexp_replace(written, '[ -]', '_', 'g')
+    else refuse(
+        source_id, line, 'there is no category "' || written || '"', 'Use one of: ' || array_to_string(allowed, ', ')
+    )
+end;
