@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from auditor.cli import capturing, importing
 from auditor.errors import AuditorError
 from auditor.present.terminal import warn
 
@@ -23,6 +24,12 @@ def _root() -> None:
 
 
 # Commands are registered here, in the order that --help lists them.
+app.command("import")(importing.import_files)
+app.command(context_settings=capturing.RUN_SETTINGS)(capturing.run)
+app.command()(capturing.event)
+app.command()(capturing.sync)
+app.command()(importing.sources)
+app.command()(importing.forget)
 
 
 def main() -> None:

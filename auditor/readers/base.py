@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from auditor.errors import AuditorError
 from auditor.store.sql import Connection
 
 Kind = Literal["bill", "charges", "provider_usage", "log", "receipt", "rates"]
@@ -37,6 +38,7 @@ class Loaded:
 
     warnings: list[str] = field(default_factory=list)
     is_cut_off: bool = False
+    error: AuditorError | None = None  # Refuses this file, rows and all, without holding up the rest of its batch.
 
 
 # Inserts the rows of these files, by source id, within the caller's transaction. Raises AuditorError for bad input.

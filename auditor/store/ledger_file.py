@@ -1,14 +1,25 @@
-"""Opens the ledger file."""
+"""Opens the ledger file: creates it whole, waits for its lock, and refuses one that it cannot trust."""
 
 import os
+import random
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 
 import duckdb
 
+from auditor import limits
 from auditor.errors import AuditorError
+from auditor.present.terminal import warn
 from auditor.store import sql
+
+# queries/schema/N.sql turns a ledger of format N - 1 into one of format N.
+FORMAT = 1
+
+_REBUILD = "Restore it from a backup, or move it aside and import your files again."
 
 
 def locate(path: Path | str | None) -> Path:
@@ -18,11 +29,167 @@ def locate(path: Path | str | None) -> Path:
 @contextmanager
 def opened(path: Path, *, write: bool = False) -> Iterator[sql.Connection]:
     """A connection in UTC. Writing creates the ledger if need be. Readers can still make temp tables."""
-    new = not path.exists()
-    if new and not write:
-        raise AuditorError("there is no ledger here", path=path, remedy="Start one with: auditor import FILE...")
-    with duckdb.connect(path, read_only=not write) as db:
-        db.execute("set TimeZone = 'UTC'")
-        if new:
-            sql.run(db, "schema/1.sql")
+    try:
+        if write:
+            _check_writable(path)
+            if not path.exists():
+                _create(path)
+        elif not path.exists():
+            raise AuditorError("there is no ledger here", path=path, remedy="Start one with: auditor import FILE...")
+        _check_is_database(path)
+        # Opening a database to write can change it, so its format is checked as a reader.
+        with _connected(path, write=False) as db:
+            version = _format(db, path)
+            if version == FORMAT and not write:
+                yield db
+                return
+        if write:
+            with _connected(path, write=True) as db:
+                _migrate(db, _format(db, path))
+                yield db
+        else:
+            with rehearsal(path) as db:
+                yield db
+    except duckdb.Error as error:
+        raise explained(error, path) from None
+
+
+@contextmanager
+def rehearsal(path: Path) -> Iterator[sql.Connection]:
+    """A writable copy of the ledger, or an empty one, that is thrown away afterwards."""
+    with TemporaryDirectory(prefix="auditor-") as folder:
+        copy = Path(folder, "ledger.duckdb")
+        try:
+            if path.exists():
+                _check_is_database(path)
+                with _connected(path, write=False) as db:
+                    _format(db, path)
+                    _copy(path.resolve(), copy)
+            else:
+                _create(copy)
+            with _connected(copy, write=True) as db:
+                _migrate(db, _format(db, path))
+                yield db
+        except duckdb.Error as error:
+            raise explained(error, path) from None
+
+
+def _copy(path: Path, copy: Path) -> None:
+    shutil.copyfile(path, copy)
+    with suppress(FileNotFoundError):
+        shutil.copyfile(f"{path}.wal", f"{copy}.wal")
+
+
+def _check_writable(path: Path) -> None:
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        raise AuditorError("the ledger's folder does not exist", path=path, remedy="Create the folder first.")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        remedy = "Nothing was changed. Allow writing to it and its folder, or name another with --ledger."
+        raise AuditorError("cannot write the ledger: it or its folder is read-only", path=path, remedy=remedy)
+
+
+def _check_is_database(path: Path) -> None:
+    """DuckDB would open a CSV, Parquet or SQLite file as if it were a database."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(12)[8:] == b"DUCK":
+                return
+    raise _not_a_ledger(path)
+
+
+def _not_a_ledger(path: Path) -> AuditorError:
+    return AuditorError("is not a ledger", path=path, remedy="It was left as it is. Name another with --ledger.")
+
+
+def _create(path: Path) -> None:
+    """Build it under another name, so that nobody ever finds half a ledger."""
+    path = path.resolve()
+    with TemporaryDirectory(prefix=".auditor-", dir=path.parent) as folder:
+        draft = Path(folder, "ledger.duckdb")
+        with _connected(draft, write=True) as db:
+            _migrate(db, 0)
+            db.execute("checkpoint")
+        if Path(f"{path}.wal").exists() and not path.exists():
+            cause = "is left over from a ledger that was deleted or moved"
+            raise AuditorError(cause, path=f"{path}.wal", remedy="Move it to where that ledger is, or delete it.")
+        try:
+            os.link(draft, path)  # Unlike a rename, it cannot replace a ledger that another import just made.
+        except OSError:
+            if not path.exists():
+                draft.rename(path)
+
+
+def _format(db: sql.Connection, path: Path) -> int:
+    try:
+        [(version,)] = db.execute("select version::integer from ledger_format where version >= 1").fetchall()
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException, ValueError):
+        raise _not_a_ledger(path) from None
+    if version > FORMAT:
+        cause = f"has ledger format {version}, and this auditor reads up to format {FORMAT}"
+        raise AuditorError(cause, path=path, remedy="It was left as it is. Upgrade auditor.")
+    return int(version)
+
+
+def _migrate(db: sql.Connection, version: int) -> None:
+    if version < FORMAT:
+        with sql.transaction(db):
+            for step in range(version + 1, FORMAT + 1):
+                sql.run(db, f"schema/{step}.sql")
+            db.execute("update ledger_format set version = ?", [FORMAT])
+
+
+@contextmanager
+def _connected(path: Path, *, write: bool) -> Iterator[sql.Connection]:
+    with _when_free(path, write) as db:
+        db.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
         yield db
+
+
+def _when_free(path: Path, write: bool) -> sql.Connection:
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "memory_limit": os.environ.get("AUDITOR_MEMORY") or limits.MEMORY,
+        # Beside the ledger, readers would share one folder, and it may be read-only. DuckDB makes and removes it.
+        "temp_directory": str(Path(gettempdir(), f"auditor-spill-{os.getpid()}-{abs(hash(path.resolve()))}")),
+    }
+    started, has_told = time.monotonic(), False
+    while True:
+        try:
+            return duckdb.connect(path.resolve(), read_only=not write, config=settings)
+        except (duckdb.IOException, duckdb.ConnectionException) as error:
+            if "Conflicting lock" not in str(error) and "different configuration" not in str(error):
+                raise
+        except (duckdb.ParserException, duckdb.InvalidInputException):
+            if "AUDITOR_MEMORY" not in os.environ:
+                raise
+            raise AuditorError("cannot read AUDITOR_MEMORY", remedy="Write it like 4GB.") from None
+        if time.monotonic() - started > limits.WAIT_SECONDS:
+            cause = f"is still in use after {limits.WAIT_SECONDS // 60} minutes"
+            raise AuditorError(cause, path=path, remedy="Close the program that has it open, and try again.")
+        if not has_told:
+            warn(f"{path} is in use by another command.", "waiting")
+            has_told = True
+        time.sleep(random.uniform(0.02, 0.2))
+
+
+def explained(error: duckdb.Error, path: Path | None = None) -> AuditorError:
+    """What a failure inside DuckDB means to the user."""
+    text = str(error).strip().partition("\n")[0]
+    lower = text.lower()
+    if any(sign in lower for sign in ("no space left", "quota exceeded", "file too large", "max_temp_directory")):
+        remedy = "Each file is in the ledger whole or not at all. Free some space, here and in TMPDIR, and try again."
+        return AuditorError("the disk is full", path=path, remedy=remedy)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        remedy = "Allow more, for example with AUDITOR_MEMORY=8GB."
+        return AuditorError("the work does not fit in the memory limit", path=path, remedy=remedy)
+    if "version number" in lower or "newer version" in lower:
+        remedy = "It was left as it is. Upgrade auditor and duckdb."
+        return AuditorError("was written by a DuckDB that this one cannot read", path=path, remedy=remedy)
+    if isinstance(error, duckdb.SerializationException) or any(
+        sign in lower for sign in ("corrupt", "checksum", "could not read enough bytes", "not a valid duckdb")
+    ):
+        return AuditorError("the ledger is damaged", path=path, excerpt=text, remedy=_REBUILD)
+    return AuditorError(f"the database stopped: {text}", path=path)

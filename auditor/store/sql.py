@@ -1,7 +1,8 @@
 """Runs the files in `queries/`."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeAlias
@@ -35,3 +36,15 @@ def rows(db: Connection, name: str, /, **parameters: object) -> list[Row]:
 def as_json(records: Iterable[Mapping[str, object]]) -> str:
     """Many records as one parameter, for `from_json`. Decimals and times travel as text, so they stay exact."""
     return json.dumps(list(records), default=str)
+
+
+@contextmanager
+def transaction(db: Connection) -> Iterator[None]:
+    db.begin()
+    try:
+        yield
+    except BaseException:
+        with suppress(duckdb.Error):  # The first error is the cause.
+            db.rollback()
+        raise
+    db.commit()

@@ -1,0 +1,157 @@
+"""The commands that put files into the ledger, list them and take them out."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+import typer
+
+from auditor.cli.options import LedgerPath, PolicyPath
+from auditor.errors import AuditorError
+
+
+def import_files(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders, or gzip and zip files.")],
+    exported_at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="When the bills were exported, in ISO form. Default: each file's own time."),
+    ] = None,
+    covers: Annotated[
+        str | None, typer.Option(metavar="FROM..TO", help="The days that the bills cover, both inclusive.")
+    ] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="The run of rows that name none.")] = None,
+    account: Annotated[str | None, typer.Option(metavar="ID", help="The account of rows that name none.")] = None,
+    project: Annotated[str | None, typer.Option(metavar="ID", help="The project of rows that name none.")] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="Read named files as this format, and only it in folders.")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The zone of local times, as sacct writes them: Europe/Berlin.")
+    ] = None,
+    decimal_mark: Annotated[Literal[".", ","] | None, typer.Option(help="Settles a number such as 1,250.")] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="Settles a date such as 03/04/2026.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Read bills, logs and receipts into the ledger.
+
+    Files are recognised by content. Each goes in whole or not at all, and the same content never counts twice.
+    """
+    from auditor.ingest import import_paths
+    from auditor.present.imports import show
+    from auditor.readers.base import Options
+    from auditor.store.ledger_file import locate, opened, rehearsal
+
+    if "" in paths:
+        raise AuditorError("a PATH is empty")
+    time, days = _time(exported_at), _days(covers)
+    options = Options(timezone=_zone(timezone), decimal_mark=decimal_mark, date_order=date_order)
+    with rehearsal(locate(ledger)) if dry_run else opened(locate(ledger), write=True) as db, _progress() as progress:
+        results = import_paths(
+            db,
+            paths,
+            exported_at=time,
+            covers=days,
+            run=run,
+            account=account,
+            project=project,
+            source=source,
+            options=options,
+            policy=policy,
+            progress=progress,
+        )
+    show(results, dry_run=dry_run)
+    if any(result.error for result in results):
+        raise typer.Exit(2)
+
+
+def sources(
+    output: Annotated[Literal["table", "json"], typer.Option("--format", help="How to print them.")] = "table",
+    ledger: LedgerPath = None,
+) -> None:
+    """List what was imported."""
+    from auditor.ingest.sources import list_sources
+    from auditor.present.imports import show_sources
+    from auditor.store.ledger_file import locate, opened
+
+    with opened(locate(ledger)) as db:
+        found = list_sources(db)
+    if output == "json":
+        print(json.dumps({"sources": [asdict(source) for source in found]}, indent=2, default=_as_text))
+    else:
+        show_sources(found)
+
+
+def forget(
+    targets: Annotated[
+        list[str], typer.Argument(metavar="PATH_OR_ID...", help="An imported file or folder, or an id from `sources`.")
+    ],
+    ledger: LedgerPath = None,
+) -> None:
+    """Take a file back out of the ledger.
+
+    What it had replaced counts again. The file itself is not touched.
+    """
+    from auditor.ingest import sources as catalogue
+    from auditor.present.imports import show_forgotten
+    from auditor.store.ledger_file import locate, opened
+
+    path = locate(ledger)
+    with opened(path, write=path.exists()) as db:
+        show_forgotten(catalogue.forget(db, *targets))
+
+
+def _as_text(value: Decimal | date) -> str:
+    return f"{value.normalize():f}" if isinstance(value, Decimal) else value.isoformat().replace("+00:00", "Z")
+
+
+def _time(text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        time = datetime.fromisoformat(re.sub(r"\s*(UTC|z)$", "Z", text.strip()))
+        if 1970 < time.year <= 2200:
+            return time
+    raise AuditorError(f"cannot read --exported-at {text}", remedy="Write it like 2026-10-05T12:00:00Z.")
+
+
+def _days(text: str | None) -> tuple[date, date] | None:
+    if text is None:
+        return None
+    try:
+        first, last = (date.fromisoformat(day.strip()) for day in text.split(".."))
+    except ValueError:
+        raise AuditorError(f"cannot read --covers {text}", remedy="Write it like 2026-10-01..2026-10-31.") from None
+    return first, last
+
+
+def _zone(name: str | None) -> str | None:
+    if name is None:
+        return None
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise AuditorError(f"--timezone {name} is no time zone", remedy="Name one like Europe/Berlin.") from None
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
+
+    columns = ("Importing", BarColumn(), DownloadColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,104 @@
+"""Unpacks gzip and zip files into scratch files, within the limits."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from auditor import limits
+from auditor.errors import AuditorError
+from auditor.ingest import finding
+from auditor.ingest.results import File, FileResult
+
+_GZIP, _ZIP = b"\x1f\x8b\x08", b"PK\x03\x04"
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+
+
+def is_archive(file: File, head: bytes) -> bool:
+    """Workbooks, other office files and torch checkpoints are zips too."""
+    if not head.startswith(_ZIP):
+        return head.startswith(_GZIP)
+    try:
+        with zipfile.ZipFile(file.location) as archive:
+            names = archive.namelist()
+    except _DAMAGE:
+        return True
+    return not any(name in ("[Content_Types].xml", "mimetype") or name.endswith("/data.pkl") for name in names)
+
+
+class Unpacking:
+    """One archive's allowance, which the archives inside it share."""
+
+    def __init__(self, file: File, scratch: Path) -> None:
+        self.scratch = scratch
+        self.allowed_bytes = max(limits.UNPACKED_FREE_BYTES, file.size_bytes * limits.UNPACKED_RATIO)
+        self.allowed_bytes = min(self.allowed_bytes, limits.UNPACKED_BYTES)
+        self.unpacked_bytes = 0
+        self.members = 0
+
+    def files(self, file: File, depth: int = 1) -> Iterator[File]:
+        """The files inside. One that was not worth unpacking has no bytes."""
+        if depth > limits.ARCHIVE_DEPTH:
+            raise _refusal(f"holds archives more than {limits.ARCHIVE_DEPTH} deep")
+        try:
+            with file.location.open("rb") as packed:
+                is_gzip = packed.read(3) == _GZIP
+            for inner in [self._gunzipped(file)] if is_gzip else self._members(file):
+                with inner.location.open("rb") as unpacked:
+                    head = unpacked.read(4)
+                yield from self.files(inner, depth + 1) if is_archive(inner, head) else [inner]
+        except _DAMAGE as error:
+            raise AuditorError(f"cannot unpack it: {error}", remedy="Fetch it again, or unpack it yourself.") from None
+
+    def _gunzipped(self, file: File) -> File:
+        with gzip.open(file.location) as packed:
+            return replace(file, location=self._written(packed), is_copy=True)
+
+    def _members(self, file: File) -> Iterator[File]:
+        with zipfile.ZipFile(file.location) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            self.members += len(members)
+            if self.members > limits.ARCHIVE_MEMBERS:
+                raise _refusal(f"holds more than {limits.ARCHIVE_MEMBERS:,} files")
+            for member in sorted(members, key=lambda member: member.date_time):
+                name = PurePosixPath(member.filename)
+                inner = File(
+                    FileResult(f"{file.result.path}/{member.filename}"),
+                    f"{file.path}/{member.filename}",
+                    Path("/dev/null"),
+                    modified_ns=_modified_ns(member, file),
+                    is_copy=True,
+                )
+                if not finding.is_no_evidence(name.name) and not any(map(finding.is_tool_folder, name.parts)):
+                    if member.flag_bits & 1:
+                        raise _refusal("is locked with a password")
+                    with archive.open(member) as packed:
+                        inner.location, inner.size_bytes = self._written(packed), member.file_size
+                yield inner
+
+    def _written(self, packed: IO[bytes] | gzip.GzipFile) -> Path:
+        with NamedTemporaryFile(dir=self.scratch, delete=False) as unpacked:
+            while block := packed.read(2**20):
+                self.unpacked_bytes += len(block)
+                if self.unpacked_bytes > self.allowed_bytes:
+                    raise _refusal(f"unpacks to more than its limit of {self.allowed_bytes // 2**20:,} MiB")
+                unpacked.write(block)
+        return Path(unpacked.name)
+
+
+def _modified_ns(member: zipfile.ZipInfo, archive: File) -> int:
+    """A bill zipped weeks after its export must not look settled. A member's time is local, and 1980 means none."""
+    year, month, day, hour, minute, second = member.date_time
+    if year <= 1980:
+        return archive.modified_ns
+    written = datetime(year, month, day, hour, minute, min(second, 59)).astimezone()
+    return min(int(written.timestamp()) * 10**9, archive.modified_ns)
+
+
+def _refusal(cause: str) -> AuditorError:
+    return AuditorError(cause, remedy="If you trust it, unpack it yourself and import the files.")

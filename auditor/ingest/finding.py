@@ -1,0 +1,76 @@
+"""Lists the files under the paths that were named."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from auditor.errors import AuditorError
+from auditor.ingest.results import File, FileResult
+
+_TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "__MACOSX"})
+_TOOL_FOLDERS |= {".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".mypy_cache", ".ruff_cache", ".pytest_cache"}
+_TOOL_FOLDERS |= {".ipynb_checkpoints", ".Trash"}
+_NO_EVIDENCE = frozenset(
+    """
+    pt pth th ckpt safetensors bin onnx npy npz pkl h5 py pyc ipynb sh js ts rs go c h cpp java sql md rst html css toml
+    lock png jpg jpeg gif svg pdf mp4 mov docx pptx whl jar so dmg pkg deb exe iso tar tgz duckdb wal part crdownload
+    swp bak orig
+    """.split()  # noqa: SIM905
+)
+
+
+def is_no_evidence(name: str) -> bool:
+    """Weights, code, pictures, unfinished downloads and editors' own files, which are not worth opening."""
+    name = name.lower().removesuffix(".gz")
+    return name.rpartition(".")[2] in _NO_EVIDENCE or name.startswith(("._", "~$", ".~lock")) or name.endswith("~")
+
+
+def is_tool_folder(name: str) -> bool:
+    return name in _TOOL_FOLDERS
+
+
+def storable(path: str) -> str:
+    """A file's name need not be valid text."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def find(path: Path) -> tuple[list[File], list[FileResult]]:
+    """The files to look at, the oldest first, and the results for those that need no look."""
+    files: list[File] = []
+    others: list[FileResult] = []
+    for file, is_wanted in _walk(str(path), os.path.realpath(path), True, set()):
+        if is_wanted:
+            files.append(file)
+        else:
+            others.append(file.result)
+    return sorted(files, key=lambda file: file.modified_ns), others
+
+
+def _walk(name: str, path: str, is_named: bool, visited: set[tuple[int, int]]) -> Iterator[tuple[File, bool]]:
+    location = Path(path)
+    file = File(FileResult(storable(name)), storable(path), location, is_named=is_named)
+    if not is_named and (is_tool_folder(location.name) or (is_no_evidence(location.name) and not location.is_dir())):
+        yield file, False
+        return
+    try:
+        status = location.stat()
+        if stat.S_ISDIR(status.st_mode):
+            entries = sorted(os.listdir(path))  # noqa: PTH208
+            is_passed = (status.st_dev, status.st_ino) in visited or (not is_named and "pyvenv.cfg" in entries)
+            visited.add((status.st_dev, status.st_ino))
+            if is_passed:
+                yield file, False
+                return
+            for entry in entries:
+                yield from _walk(os.path.join(name, entry).removeprefix("./"), f"{path}/{entry}", False, visited)  # noqa: PTH118
+            return
+    except OSError as error:
+        if is_named or not isinstance(error, FileNotFoundError):  # A dangling link holds nothing.
+            file.fail(error)
+        yield file, False
+        return
+    file.size_bytes, file.modified_ns = status.st_size, status.st_mtime_ns
+    if is_named and not stat.S_ISREG(status.st_mode):
+        file.fail(AuditorError("is not a regular file", remedy="Save it to a file, and import that."))
+    yield file, stat.S_ISREG(status.st_mode)

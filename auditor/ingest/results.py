@@ -1,0 +1,71 @@
+"""What an import is asked to do, and what it did with each file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from auditor.errors import AuditorError
+from auditor.readers.base import Kind, Options, Reader, Sample
+
+if TYPE_CHECKING:
+    from auditor.match.bills import Replacement
+
+
+@dataclass
+class FileResult:
+    """What became of one file."""
+
+    path: str  # As the user named it. A member of an archive is ARCHIVE/MEMBER.
+    # grown: a log that replaced its shorter self. known: the ledger already had this content.
+    status: Literal["new", "grown", "known", "passed_over", "failed"] = "passed_over"
+    source_id: int | None = None
+    reader: str | None = None
+    kind: Kind | None = None
+    rows: int = 0
+    first_day: date | None = None
+    last_day: date | None = None
+    totals: dict[str, Decimal] = field(default_factory=dict)  # Billed money, by currency.
+    run_id: str | None = None  # A receipt's run.
+    new_calls: int = 0
+    repeated_calls: int = 0
+    exported_at: datetime | None = None
+    covers: tuple[date, date] | None = None
+    replaced: list[Replacement] = field(default_factory=list)  # Where this bill replaced another, or was replaced.
+    warnings: list[str] = field(default_factory=list)
+    error: AuditorError | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    exported_at: datetime | None  # In UTC, with no zone, as the ledger holds times.
+    covers: tuple[date, date] | None
+    labels: dict[str, str]  # run_id, account and project, as far as they were given.
+    options: Options
+
+
+@dataclass
+class File:
+    """One file on its way in."""
+
+    result: FileResult
+    path: str  # Absolute: the ledger knows it by this.
+    location: Path  # Where its bytes are, unpacked.
+    size_bytes: int = 0
+    modified_ns: int = 0
+    is_named: bool = False  # Named outright, rather than found in a folder or an archive.
+    is_copy: bool = False  # location is our own, and cannot change.
+    sequence: int = 0
+    reader: Reader | None = None
+    sample: Sample | None = None
+    sha256: str | None = None
+
+    def fail(self, error: AuditorError | OSError) -> None:
+        if isinstance(error, OSError):
+            error = AuditorError(f"cannot read it: {error.strerror or error}")
+        error.path = error.path or self.result.path
+        self.result.status, self.result.error, self.result.source_id = "failed", error, None
+        self.result.warnings.clear()

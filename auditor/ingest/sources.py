@@ -1,0 +1,102 @@
+"""Lists what the ledger holds, and takes a source back out."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from auditor.errors import AuditorError
+from auditor.ingest.finding import storable
+from auditor.readers.base import Kind
+from auditor.store import sql
+
+if TYPE_CHECKING:
+    from auditor.match.bills import Replacement
+
+
+@dataclass(frozen=True)
+class Source:
+    """One distinct content, and the paths under which it was imported."""
+
+    source_id: int
+    reader: str
+    kind: Kind
+    sha256: str
+    paths: list[str]  # The last imported first.
+    rows: int
+    first_day: date | None
+    last_day: date | None
+    totals: dict[str, Decimal]
+    exported_at: datetime
+    run_id: str | None
+    account: str | None
+    project: str | None
+    is_cut_off: bool
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    sources: list[Source]
+    revived: list[Replacement]  # What they had replaced, and now counts again.
+    remaining: list[Source]  # Other versions of the same files and receipts.
+
+
+def list_sources(db: sql.Connection) -> list[Source]:
+    return [
+        Source(
+            **{name: row[name] for name in Source.__dataclass_fields__}
+            | {
+                "totals": row["totals"] or {},
+                "exported_at": row["exported_at"].replace(tzinfo=UTC),
+                "run_id": row["receipt_run_id"] or row["run_id"],
+            }
+        )
+        for row in sql.rows(db, "ingest/contents.sql")
+    ]
+
+
+def forget(db: sql.Connection, *targets: Path | str | int) -> Forgotten:
+    """A target is a source's id, a file (its last imported version), or a folder or archive (all that was in it)."""
+    from auditor.match.bills import replacements
+
+    sources = list_sources(db)
+    ids = {source_id for target in targets for source_id in _ids(db, sources, target)}
+    gone = [source for source in sources if source.source_id in ids]
+    has_bills = any(source.kind in ("bill", "charges") for source in gone)
+    before = replacements(db) if has_bills else []
+    with sql.transaction(db):
+        sql.run(db, "ingest/drop_sources.sql", ids=sorted(ids))
+    still = {(old.source_id, old.provider, old.first_day) for old in (replacements(db) if before else [])}
+    revived = [
+        old for old in before if old.source_id not in ids and (old.source_id, old.provider, old.first_day) not in still
+    ]
+    paths = {path for source in gone for path in source.paths}
+    runs = {source.run_id for source in gone if source.kind == "receipt"}
+    remaining = [
+        source
+        for source in sources
+        if source.source_id not in ids
+        and (paths & set(source.paths) or (source.kind == "receipt" and source.run_id in runs))
+    ]
+    return Forgotten(gone, revived, remaining)
+
+
+def _ids(db: sql.Connection, sources: list[Source], target: Path | str | int) -> list[int]:
+    remedy = "Nothing was changed. See what is there with: auditor sources"
+    if not str(target):
+        raise AuditorError("the path is empty", remedy=remedy)
+    if not isinstance(target, Path) and str(target).isascii() and str(target).isdigit():
+        ids = [source.source_id for source in sources if str(source.source_id) == str(target)]
+        if not ids:
+            raise AuditorError(f"the ledger has no source {target}", remedy=remedy)
+        return ids
+    path = Path(str(target)).expanduser()
+    spellings = [storable(os.path.realpath(path)), storable(f"{os.path.realpath(path.parent)}/{path.name}")]
+    ids = [source_id for (source_id,) in sql.run(db, "ingest/sources_at.sql", paths=spellings).fetchall()]
+    if not ids:
+        raise AuditorError("nothing was imported from there", path=str(target), remedy=remedy)
+    return ids

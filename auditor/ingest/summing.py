@@ -1,0 +1,65 @@
+"""Fills in what each imported file holds, and what its arrival means for the files before it."""
+
+import shlex
+from collections import defaultdict
+from datetime import UTC
+from pathlib import Path
+
+from auditor.ingest.results import FileResult
+from auditor.store import sql
+
+
+def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | None) -> None:
+    by_source: dict[int, list[FileResult]] = defaultdict(list)
+    for result in results:
+        if result.source_id is not None:
+            by_source[result.source_id].append(result)
+    if not by_source:
+        return
+    for row in sql.rows(db, "ingest/contents.sql"):
+        for result in by_source.get(row["source_id"], ()):
+            result.rows, result.first_day, result.last_day = row["rows"], row["first_day"], row["last_day"]
+            result.totals, result.run_id = row["totals"] or {}, row["receipt_run_id"]
+            result.exported_at = row["exported_at"].replace(tzinfo=UTC)
+            result.covers = (row["covers_from"], row["covers_to"]) if row["covers_from"] else None
+            if result.status == "known":
+                result.repeated_calls = row["calls"]
+    firsts = {source_id: group[0] for source_id, group in by_source.items()}
+    kinds = {result.kind for result in firsts.values()}
+    if kinds & {"bill", "charges"}:
+        _add_replacements(db, firsts, policy)
+    if "charges" in kinds:
+        _warn_of_typed_rows(db, firsts)
+    if any(result.reader == "codex" for result in firsts.values()):
+        for row in sql.rows(db, "ingest/orphan_forks.sql"):
+            if fork := firsts.get(row["source_id"]):
+                fork.warnings.append(
+                    f"{fork.path}: is a fork of {row['forked_from']}, whose rollout is not in the ledger. "
+                    "Until you import it, the calls that the fork replays count as its own."
+                )
+
+
+def _add_replacements(db: sql.Connection, results: dict[int, FileResult], policy: Path | str | None) -> None:
+    from auditor.documents.policy import load_policy
+    from auditor.match.bills import replacements
+
+    for replacement in replacements(db, load_policy(policy)):
+        if result := results.get(replacement.by_source_id) or results.get(replacement.source_id):
+            result.replaced.append(replacement)
+
+
+def _warn_of_typed_rows(db: sql.Connection, results: dict[int, FileResult]) -> None:
+    for row in sql.rows(db, "ingest/typed_rows.sql"):
+        if not (result := results.get(row["source_id"])):
+            continue
+        more = f" ({row['rows']} rows in all)" if row["rows"] > 1 else ""
+        if row["is_equal"]:
+            result.warnings.append(
+                f"{result.path}:{row['line']}: equals line {row['other_line']} of {row['other_path']}{more}. Both count. "
+                f"If they are one charge, run: auditor forget {shlex.quote(row['other_path'])}"
+            )
+        else:
+            result.warnings.append(
+                f"{result.path}: line {row['other_line']} of an earlier version still counts{more}, as this version has "
+                f"no row for its provider and day. If it should not, run: auditor forget {row['other_source_id']}"
+            )

@@ -1,0 +1,192 @@
+"""Prints what `import`, `sources` and `forget` did."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from auditor.present.terminal import one_line, say, warn
+from auditor.readers.registry import READERS
+
+if TYPE_CHECKING:
+    from auditor.ingest.results import FileResult
+    from auditor.ingest.sources import Forgotten, Source
+    from auditor.match.bills import Replacement
+
+_LISTED_FILES = 12  # Past this many of one format, they are summed up.
+_LISTED_TROUBLES = 20
+_DATED = ("bill", "charges", "provider_usage")
+_STATUS = {"new": "new", "grown": "grown", "known": "already in"}
+_TITLES = {reader.name: reader.title for reader in READERS}
+
+
+def show(results: Sequence[FileResult], *, dry_run: bool = False) -> None:
+    groups: dict[str, list[FileResult]] = defaultdict(list)
+    for result in results:
+        if result.reader and result.status in _STATUS:
+            groups[result.reader].append(result)
+    for reader, group in groups.items():
+        for part in [group] if len(group) > _LISTED_FILES else [[result] for result in group]:
+            _show_files(_TITLES[reader], part)
+    warnings = [warning for result in results for warning in result.warnings]
+    warnings += _shrunk([old for result in results for old in result.replaced])
+    _show_troubles([one_line(warning) for warning in warnings], "warning")
+    errors = [f"{result.error}\nNothing from this file was imported." for result in results if result.error]
+    _show_troubles(errors, "error")
+    counts = Counter(result.status for result in results)
+    words = {**_STATUS, "passed_over": "passed over as no evidence", "failed": "refused"}
+    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])  # type: ignore[index]
+    say(f"{_count(len(results), 'file')}: {tally}." if results else "No files were found there.")
+    if dry_run:
+        say("This was a dry run: the ledger is as it was.")
+
+
+def _show_files(title: str, files: list[FileResult]) -> None:
+    first = files[0]
+    if len(files) == 1:
+        say(f"{one_line(first.path)}: {title}, {_STATUS[first.status]}")
+    else:
+        folder = os.path.commonpath(os.path.abspath(file.path) for file in files)  # noqa: PTH100
+        counts = Counter(_STATUS[file.status] for file in files)
+        tally = ", ".join(f"{count:,} {word}" for word, count in counts.items())
+        say(f"{len(files):,} files in {_short(folder)}: {title}, {tally}")
+    distinct = list({file.source_id: file for file in files}.values())
+    days = [day for file in files for day in (file.first_day, file.last_day) if day]
+    facts = [_period(min(days), max(days))] if days else []
+    new, repeated = sum(file.new_calls for file in files), sum(file.repeated_calls for file in files)
+    if first.kind == "receipt":
+        runs = {file.run_id or "" for file in files}
+        facts.append(f"run {one_line(min(runs))}" if len(runs) == 1 else _count(len(runs), "run"))
+    elif new or repeated:
+        facts.append(f"{_count(new + repeated, 'call')} ({new:,} new, {repeated:,} repeated)")
+    else:
+        facts.append(_count(sum(file.rows for file in distinct), "row"))
+    if totals := _sums(item for file in distinct for item in file.totals.items()):
+        facts.append(_money(totals))
+    say(f"  {', '.join(facts)}")
+    if first.kind in _DATED:
+        times = sorted({f"{file.exported_at:%Y-%m-%d %H:%M}" for file in files})
+        covers = f", covering {_period(*first.covers)}" if first.covers and len(files) == 1 else ""
+        say(f"  taken as exported {times[0]}{f' to {times[-1]}' if len(times) > 1 else ''} UTC{covers}")
+    own = {file.source_id for file in files}
+    for olds in _by_bills(old for file in files for old in file.replaced):
+        was, now = _amounts(olds), _money(_sums((old.currency, old.new_amount) for old in olds))
+        if olds[0].by_source_id in own:
+            say(f"  replaces {_span(olds)} of {_other(olds[0].path, olds[0])}: {was} is now {now}")
+        else:
+            say(f"  does not count for {_span(olds)} ({was}): {_other(olds[0].by_path, olds[0])} has {now} instead")
+
+
+def _other(path: str, old: Replacement) -> str:
+    return "another version of it" if old.path == old.by_path else _short(path)
+
+
+def _shrunk(replaced: list[Replacement]) -> list[str]:
+    return [
+        f"{_short(olds[0].by_path)}: settled {olds[0].provider} spend for {_span(olds)} shrank from {_amounts(olds)} to "
+        f"{_money(_sums((old.currency, old.new_amount) for old in olds))}. "
+        f"If this export was filtered, run: auditor forget {olds[0].by_source_id}"
+        for olds in _by_bills(old for old in replaced if old.shrank)
+    ]
+
+
+def _show_troubles(troubles: list[str], label: str) -> None:
+    for trouble in troubles[:_LISTED_TROUBLES]:
+        warn(trouble, label)
+    if label == "error":
+        for trouble in troubles[_LISTED_TROUBLES:]:
+            warn(trouble.partition("\n")[0], label)
+    elif len(troubles) > _LISTED_TROUBLES:
+        warn(f"and {len(troubles) - _LISTED_TROUBLES:,} more. Import fewer files at a time to see them.", label)
+
+
+def show_sources(sources: Sequence[Source]) -> None:
+    from tabulate import tabulate
+
+    rows = [
+        (
+            source.source_id,
+            source.reader,
+            _period(source.first_day, source.last_day) if source.first_day and source.last_day else "",
+            f"{source.rows:,}",
+            _money(source.totals),
+            "\n".join([*map(_short, source.paths), *_notes(source)]),
+        )
+        for source in sources
+    ]
+    headers = ("id", "format", "days", "rows", "total", "file")
+    align = ("right", "left", "left", "right", "right", "left")
+    say(tabulate(rows, headers, disable_numparse=True, colalign=align) if rows else "The ledger holds no files.")
+
+
+def _notes(source: Source) -> list[str]:
+    labels = {"run": source.run_id, "account": source.account, "project": source.project}
+    notes = [f"{name} {one_line(label)}" for name, label in labels.items() if label]
+    notes += [f"exported {source.exported_at:%Y-%m-%d %H:%M}"] if source.kind in _DATED else []
+    notes += ["cut off"] if source.is_cut_off else []
+    return [f"({', '.join(notes)})"] if notes else []
+
+
+def show_forgotten(forgotten: Forgotten) -> None:
+    if len(forgotten.sources) > _LISTED_FILES:
+        say(f"Forgot {len(forgotten.sources):,} sources.")
+    else:
+        for source in forgotten.sources:
+            say(f"Forgot {_described(source)}")
+    for olds in _by_bills(forgotten.revived):
+        say(f"Counts again: {_span(olds)} of {_short(olds[0].path)}, {_amounts(olds)}")
+    for source in forgotten.remaining:
+        say(f"Another version remains: {_described(source)}")
+
+
+def _described(source: Source) -> str:
+    facts = [_TITLES.get(source.reader, source.reader), _count(source.rows, "row"), _money(source.totals)]
+    return f"source {source.source_id}, {' and '.join(map(_short, source.paths))} ({', '.join(filter(None, facts))})"
+
+
+def _by_bills(replaced: Iterable[Replacement]) -> Iterable[list[Replacement]]:
+    groups = defaultdict(list)
+    for old in replaced:
+        groups[old.source_id, old.by_source_id, old.provider].append(old)
+    return groups.values()
+
+
+def _span(olds: list[Replacement]) -> str:
+    return _period(min(old.first_day for old in olds), max(old.last_day for old in olds))
+
+
+def _amounts(olds: list[Replacement]) -> str:
+    return _money(_sums((old.currency, old.amount) for old in olds))
+
+
+def _sums(amounts: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for currency, amount in amounts:
+        sums[currency] += amount
+    return sums
+
+
+def _money(totals: Mapping[str, Decimal]) -> str:
+    """In full, so that it can be checked against the file."""
+    texts = []
+    for currency, amount in totals.items():
+        whole, _, decimals = f"{amount:,f}".partition(".")
+        texts.append(f"{whole}.{decimals.rstrip('0'):0<2} {one_line(currency)}")
+    return " + ".join(texts)
+
+
+def _period(first: date, last: date) -> str:
+    return str(first) if first == last else f"{first} to {last}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _short(path: str) -> str:
+    here = os.getcwd()  # noqa: PTH109
+    return one_line("." if path == here else path.removeprefix(f"{here}/"))

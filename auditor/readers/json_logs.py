@@ -1,0 +1,25 @@
+"""Loads a log of model calls. Each format brings one query, which fills the table `staged_calls`."""
+
+from collections.abc import Mapping
+
+from auditor.readers import json_records
+from auditor.readers.base import Load, Loaded, Options, Sample
+from auditor.store import sql
+
+
+def loader(query: str) -> Load:
+    def load(db: sql.Connection, samples: Mapping[int, Sample], options: Options) -> dict[int, Loaded]:
+        sql.run(db, "staging/log_fields.sql")
+        with json_records.numbered_lines(db, samples, may_be_cut_off=True) as loaded:
+            sql.run(db, query)
+        for row in sql.rows(db, "staging/log_faults.sql"):
+            sample, outcome = samples[row["source_id"]], loaded[row["source_id"]]
+            if row["is_error"]:
+                outcome.error = json_records.fault_at(sample, row["line"], row["cause"], row["remedy"])
+            else:
+                more = f" ({row['lines']:,} lines in all)" if row["lines"] > 1 else ""
+                outcome.warnings.append(f"{sample.name}:{row['line']}: {row['cause']}{more}. {row['remedy']}")
+        sql.run(db, "staging/log_calls.sql")
+        return loaded
+
+    return load

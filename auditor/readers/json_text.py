@@ -1,0 +1,124 @@
+"""A first look at a JSON or JSON Lines file, and the records of a JSON document with their lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from auditor import limits
+from auditor.errors import AuditorError
+from auditor.readers.base import Sample
+
+LINES, DOCUMENT = "json-lines", "json-document"
+
+_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
+_SPACE = re.compile(r"[\s\ufeff]*")
+_SECRET = re.compile(r"\b(sk|tvly|gsk|xai)[-_][\w-]{8,}|\bAIza[\w-]{8,}|(?<=Bearer )\S+")
+_SAMPLING = json.JSONDecoder(parse_float=Decimal)
+EXACT = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+
+def look(name: str, path: Path, head: bytes, count: int) -> Sample | None:
+    """The first `count` records. Broken ones are left out: whoever loads the file names them."""
+    if not _START.match(head) and b'\n{"' not in head[:1000]:
+        return None
+    sample = Sample(name, path, head, layout=LINES)
+    with path.open("rb") as file:
+        lines = list(islice(filter(bytes.strip, read_lines(file, name)), count))
+    records = [whole_record(line) for line in lines]
+    if records and records[0] is None and (lines[0].strip().endswith((b"{", b",")) or not any(records)):
+        if not _START.match(head):
+            return None
+        sample, records = replace(sample, layout=DOCUMENT), []
+    elif head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"["):
+        sample, records = replace(sample, layout=DOCUMENT), []
+    if sample.layout == DOCUMENT:
+        with suppress(AuditorError):
+            records.extend(record for _, record in islice(document_records(sample, _SAMPLING), count))
+    return replace(sample, records=tuple(record for record in records if isinstance(record, dict)))
+
+
+def whole_record(line: bytes) -> dict[str, Any] | None:
+    try:
+        record = _SAMPLING.decode(line.decode("utf-8-sig", "replace"))
+    except (ValueError, ArithmeticError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def read_lines(file: BinaryIO, name: str) -> Iterator[bytes]:
+    for number, line in enumerate(iter(lambda: file.readline(limits.LINE_BYTES + 1), b""), 1):
+        if len(line) > limits.LINE_BYTES:
+            raise too_long(name, number)
+        yield line
+
+
+def too_long(name: str, line: int) -> AuditorError:
+    cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**20} MiB"
+    return AuditorError(cause, path=name, line=line, remedy="Write one record on each line.")
+
+
+def decode(content: bytes, name: str, first_line: int = 1) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = first_line + content.count(b"\n", 0, error.start)
+        raise AuditorError("is not UTF-8 text", path=name, line=line, remedy="Save it as UTF-8.") from None
+
+
+def document_records(sample: Sample, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each top-level value, or each element of a top-level array. Records that share a line are numbered on."""
+    if sample.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
+        cause = f"is larger than the limit of {limits.JSON_DOCUMENT_BYTES // 2**20} MiB for one JSON document"
+        raise AuditorError(cause, path=sample.name, remedy="Save it as JSON Lines, which has no such limit.")
+    text = decode(sample.path.read_bytes(), sample.name)
+    line, counted, number = 1, 0, 0
+    try:
+        for start, record in _values(text, decoder):
+            line, counted = line + text.count("\n", counted, start), start
+            number = max(number + 1, line)
+            yield number, record
+    except json.JSONDecodeError as error:
+        raise not_json(sample.name, error) from None
+    except (RecursionError, ValueError, ArithmeticError):
+        raise too_deep(sample.name, line) from None
+
+
+def _values(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    def past_space(position: int) -> int:
+        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
+
+    at, in_array = past_space(0), False
+    while at < len(text) or in_array:
+        if text.startswith("]" if in_array else "[", at):
+            at, in_array = past_space(at + 1), not in_array
+            continue
+        record, end = decoder.raw_decode(text, at)
+        yield at, record
+        at = past_space(end)
+        if text.startswith(",", at):
+            at = past_space(at + 1)
+
+
+def not_json(name: str, error: json.JSONDecodeError, first_line: int = 1) -> AuditorError:
+    start = max(error.doc.rfind("\n", 0, error.pos) + 1, error.pos - 80)
+    return AuditorError(
+        f"is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}",
+        path=name,
+        line=first_line + error.lineno - 1,
+        excerpt=masked(error.doc[start : start + 300].partition("\n")[0]),
+        remedy="Mend or remove that line, or fetch the file again.",
+    )
+
+
+def too_deep(name: str, line: int) -> AuditorError:
+    return AuditorError("holds a value that is nested too deeply or is too long", path=name, line=line)
+
+
+def masked(excerpt: str) -> str:
+    return _SECRET.sub("[secret]", excerpt.strip())

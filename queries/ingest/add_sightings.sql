@@ -1,0 +1,29 @@
+-- One row per file that went in. A file seen before, unchanged, keeps what it was told then unless it is told anew.
+create or replace temp table new_sightings as
+with given as (
+    select unnest(from_json($sightings, '[{
+        "source_id": "integer", "sequence": "integer", "path": "varchar", "size_bytes": "bigint",
+        "modified_ns": "bigint", "told_at": "timestamp", "modified_at": "timestamp",
+        "told_covers": ["date"], "named_covers": ["date"]
+    }]'), max_depth := 2)
+),
+
+before as (
+    select source_id, path, modified_ns, exported_at, case when covers_from is not null then [covers_from, covers_to] end as covers
+    from sightings
+    qualify sequence = max(sequence) over (partition by source_id, path, modified_ns)
+)
+
+select
+    source_id, sequence, path, size_bytes, modified_ns,
+    coalesce(told_at, before.exported_at, modified_at) as exported_at,
+    coalesce(told_covers, before.covers, named_covers)[1] as covers_from,
+    coalesce(told_covers, before.covers, named_covers)[2] as covers_to,
+    now()::timestamp as imported_at
+from given left join before using (source_id, path, modified_ns);
+
+delete from sightings as old using new_sightings as new
+where old.source_id = new.source_id and old.path = new.path and old.exported_at = new.exported_at
+    and old.covers_from is not distinct from new.covers_from and old.covers_to is not distinct from new.covers_to;
+
+insert into sightings by name from new_sightings;

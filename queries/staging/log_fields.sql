@@ -1,0 +1,118 @@
+-- How every log's fields are read, and the table that a log's query fills: one row per part of a logged call.
+-- A row with a fault need not be a call. A fault with no cause is a line that is not JSON.
+create or replace temp table staged_calls (
+    source_id integer,
+    line bigint,
+    part smallint default 0,
+    parts smallint default 1,
+    call_id varchar,
+    run_id varchar,
+    conversation_id varchar,
+    forked_from varchar,
+    provider varchar,
+    account varchar,
+    project varchar,
+    api_key varchar,
+    logged_at timestamp,
+    model varchar,
+    tier varchar default 'standard',
+    is_decision boolean default false,
+    input_tokens bigint,
+    cache_read_tokens bigint,
+    cache_write_tokens bigint,
+    cache_write_long_tokens bigint,
+    output_tokens bigint,
+    searches bigint default 0,
+    reported_usd decimal(38, 12),
+    fault struct(cause varchar, remedy varchar)
+);
+
+-- Null for a line that is not JSON. Agents cut text in the middle of an emoji, and half of one is not valid JSON.
+create or replace temp macro log_parse(text, shape) as coalesce(
+    try(from_json(text, shape)),
+    try(from_json(regexp_replace(ltrim(text, chr(65279)), '\\u[dD][89a-fA-F]', '\\u00', 'g'), shape))
+);
+
+create or replace temp macro log_fault(cause, remedy) as {'cause': cause::varchar, 'remedy': remedy::varchar};
+
+create or replace temp macro log_text(text) as nullif(trim(text), '');
+
+-- A count comes as JSON text, since a cast would round 12.5 and turn "many" into null. Whatever is no count is -1.
+create or replace temp macro log_count(value) as case
+    when value is null then null
+    when regexp_full_match(value::varchar, '\d{1,12}') then value::varchar::bigint
+    when regexp_full_match(value::varchar, '"?\d{1,12}(\.0+)?"?') then trim(value::varchar, '"')::bigint
+    else -1
+end;
+
+create or replace temp macro log_count_fault(usage) as log_fault(
+    'cannot read the token counts ' || left(json_merge_patch('{}', to_json(usage))::varchar, 300),
+    'Each must be a whole number from 0 up, and cached tokens cannot exceed the input that includes them.'
+);
+
+create or replace temp macro log_usd(text) as case
+    when regexp_full_match(text, '\d{1,12}(\.\d+)?([eE]-\d{1,2})?') then text::decimal(38, 12)
+end;
+
+-- ISO text, in UTC unless it says otherwise, or Unix time in seconds down to nanoseconds. Else null.
+create or replace temp macro log_time(text) as case
+    when regexp_full_match(text, '2[01]\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z?') then try_cast(text as timestamp)
+    when regexp_full_match(text, '[1-4]\d{9}(\.\d+)?') then make_timestamp((text::decimal(28, 6) * 1000000)::bigint)
+    when regexp_full_match(text, '[1-4]\d{9}(\d{3}){1,3}') then make_timestamp(rpad(text, 16, '0')::bigint)
+    when regexp_full_match(upper(trim(text)), '2[01]\d\d-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d([.,]\d+)?)? ?(Z|UTC|[+-][01]\d(:?[0-5]\d)?)?)?')
+        then try_cast(regexp_replace(regexp_replace(
+            replace(replace(upper(trim(text)), ',', '.'), 'UTC', 'Z'), '^(.{11}\d+:\d\d)([^:]|$)', '\1:00\2'
+        ), ' ([Z+-])', '\1') as timestamptz)::timestamp
+end;
+
+create or replace temp macro log_time_fault(name, text) as case
+    when text is null then log_fault('the call has no time', 'Add "' || name || '": "2026-10-05T12:00:00Z".')
+    else log_fault('cannot read the time "' || left(text, 60) || '"', 'Write it like 2026-10-05T12:00:00Z.')
+end;
+
+create or replace temp macro log_tier(tier, speed) as case
+    when speed = 'fast' then 'fast'
+    when tier is null or tier = 'standard' then 'standard'
+    when lower(tier) in ('', 'default', 'auto', 'on_demand') then 'standard'
+    else lower(tier)
+end;
+
+-- A key's id or name is kept. The key itself is not, nor a hash of it, nor an e-mail address.
+create or replace temp macro log_key_name(text) as case
+    when not regexp_matches(text, '(?i)^\s*(sk|gsk|tvly|xai|pplx|hf|bearer)[-_ ]|^AIza|@')
+        and (regexp_matches(text, '^(api)?key_') or not regexp_matches(text, '[A-Za-z0-9]{24}|[0-9a-f-]{36}'))
+        then log_text(text)
+end;
+
+create or replace temp macro log_provider_of(model) as case
+    when regexp_matches(model, '^(anthropic/)?claude') then 'anthropic'
+    when regexp_matches(model, '^(openai/)?(gpt|o\d|chatgpt|codex|text-embedding-(3|ada)|ft:|whisper|tts|dall-e)') then 'openai'
+    when regexp_matches(model, '^(models/|gemini/)?gemini') then 'google'
+    when starts_with(model, 'grok') then 'x-ai'
+    when starts_with(model, 'deepseek') then 'deepseek'
+    when regexp_matches(model, '^(mistral|ministral|magistral|codestral|devstral)') then 'mistral'
+end;
+
+-- Gateways and tracers have their own names for a provider. These are the names on bills and in the price list.
+create or replace temp macro log_provider(name) as case
+    when lower(name) in ('gemini', 'gcp.gemini', 'gcp.gen_ai', 'gcp.vertex_ai', 'vertex_ai', 'vertex_ai_beta') then 'google'
+    when lower(name) in ('azure.ai.openai', 'az.ai.openai', 'azure.ai.inference', 'azure_ai') then 'azure'
+    when lower(name) in ('bedrock', 'bedrock_converse', 'aws.bedrock') then 'aws'
+    when lower(name) in ('xai', 'x_ai') then 'x-ai'
+    when lower(name) = 'mistral_ai' then 'mistral'
+    when lower(name) = 'text-completion-openai' then 'openai'
+    else lower(log_text(name))
+end;
+
+-- Anthropic's usage object. With iterations, its own counts leave out compaction and advisors.
+create or replace temp macro log_anthropic_counts() as '
+    "input_tokens": "json", "output_tokens": "json",
+    "cache_read_input_tokens": "json", "cache_creation_input_tokens": "json",
+    "cache_creation": {"ephemeral_5m_input_tokens": "json", "ephemeral_1h_input_tokens": "json"}';
+create or replace temp macro log_anthropic_usage() as log_anthropic_counts() || ',
+    "iterations": [{"model": "varchar", ' || log_anthropic_counts() || '}],
+    "server_tool_use": {"web_search_requests": "json"}, "service_tier": "varchar", "speed": "varchar"';
+
+-- A stream's last event updates the total of cache writes, but not its split.
+create or replace temp macro log_short_writes(total, short, long) as
+    greatest(coalesce(total - coalesce(long, 0), 0), coalesce(short, 0));
