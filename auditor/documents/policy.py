@@ -119,6 +119,35 @@ class Fx(_Dated):
         return self
 
 
+class Columns(_Table):
+    """The heading that a vendor gives each column of the charges file."""
+
+    start: Name
+    amount: Name
+    end: Name | None = None
+    currency: Name | None = None
+    resource: Name | None = None
+    resource_id: Name | None = None
+    quantity: Name | None = None
+    unit: Name | None = None
+    account: Name | None = None
+    project: Name | None = None
+    run_id: Name | None = None
+    description: Name | None = None
+
+
+class Csv(_Table):
+    """Reads a table that has these columns as a bill of this provider."""
+
+    provider: Provider
+    columns: Columns
+    currency: Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")] | None = None
+    category: Literal[Category, "overhead"] | None = None
+    unit: Name | None = None
+    cents: bool = False
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
 class Human(_Table):
     usd_per_hour: Amount | None = None
 
@@ -132,6 +161,7 @@ class Policy(_Table):
     price: list[Price] = []
     waive: list[Waive] = []
     fx: list[Fx] = []
+    csv: list[Csv] = []
     human: Human = Human()
 
 

@@ -1,7 +1,8 @@
 """Anthropic's costs per UTC day."""
 
-from auditor.readers import tables
-from auditor.readers.tables_fields import KEYWORD, NUMBER, TEXT, TIME, Field
+from auditor.readers import admin_pages, tables
+from auditor.readers.base import Sample
+from auditor.readers.tables_fields import CURRENCY, KEYWORD, NUMBER, TEXT, TIME, Field
 from auditor.readers.tables_format import Table
 
 CONSOLE_TABLE = Table(
@@ -22,4 +23,32 @@ CONSOLE_TABLE = Table(
     nulls=("--",),
 )
 
+API_TABLE = Table(
+    "staging/anthropic_cost_report.sql",
+    {
+        "start_time": Field(TIME, "starting_at", required=True),
+        "end_time": Field(TIME, "ending_at", required=True),
+        "cents": Field(NUMBER, "amount"),
+        "currency": Field(CURRENCY),
+        "workspace_id": Field(TEXT),
+        "description": Field(TEXT),
+        "model": Field(TEXT),
+        "cost_type": Field(KEYWORD),
+        "token_type": Field(KEYWORD),
+        "context_window": Field(KEYWORD),
+        "service_tier": Field(KEYWORD),
+        "speed": Field(KEYWORD),
+        "has_more": Field(KEYWORD),
+        "is_result": Field(KEYWORD),
+    },
+    check="staging/admin_pages.sql",
+    unnest=admin_pages.rows,
+)
+
+
+def _is_page(sample: Sample) -> bool:
+    return admin_pages.is_page(sample, "starting_at", "amount", costs=True)
+
+
+API = tables.reader("anthropic-costs-api", "Anthropic cost page", "bill", API_TABLE, identify=_is_page)
 CONSOLE = tables.reader("anthropic-costs", "Anthropic console cost CSV", "bill", CONSOLE_TABLE, days_in_name=True)

@@ -1,6 +1,7 @@
 """OpenAI's costs: dollars per UTC day and grouping."""
 
-from auditor.readers import tables
+from auditor.readers import admin_pages, tables
+from auditor.readers.base import Sample
 from auditor.readers.tables_fields import CURRENCY, KEYWORD, NUMBER, TEXT, TIME, Field
 from auditor.readers.tables_format import Table
 
@@ -19,8 +20,26 @@ TABLE = Table(
         "organization_id": Field(TEXT),
         "project_id": Field(TEXT),
         "api_key_id": Field(TEXT),
+        "has_more": Field(KEYWORD),
+        "is_result": Field(KEYWORD),
     },
+    check="staging/admin_pages.sql",
+    unnest=admin_pages.rows,
     signature=("amount_value",),
 )
 
-CONSOLE = tables.reader("openai-costs", "OpenAI console cost CSV", "bill", TABLE, days_in_name=True)
+
+def _is_console_file(sample: Sample) -> bool:
+    """A period with no spend has only its four columns of time, and so has one with no usage."""
+    is_empty = sample.columns == {"starttime", "endtime", "starttimeiso", "endtimeiso"}
+    return TABLE.identify(sample) or (is_empty and admin_pages.is_named_costs(sample))
+
+
+def _is_page(sample: Sample) -> bool:
+    return admin_pages.is_page(sample, "start_time", "amount", "line_item", costs=True)
+
+
+CONSOLE = tables.reader(
+    "openai-costs", "OpenAI console cost CSV", "bill", TABLE, identify=_is_console_file, days_in_name=True
+)
+API = tables.reader("openai-costs-api", "OpenAI cost page", "bill", TABLE, identify=_is_page)

@@ -44,27 +44,34 @@ def reader(
     comes_in_parts: bool = False,
     days_in_name: bool = False,
 ) -> Reader:
-    load_files = partial(load, table, kind)
+    load_files = partial(load, table, kind, name=name)
     return Reader(name, title, kind, identify or table.identify, load_files, True, comes_in_parts, days_in_name)
 
 
 def load(
-    table: Table, kind: Kind, db: sql.Connection, samples: Mapping[int, Sample], options: Options
+    table: Table, kind: Kind, db: sql.Connection, samples: Mapping[int, Sample], options: Options, name: str = ""
 ) -> dict[int, Loaded]:
-    files = {source_id: File(sample, _header(table, sample)) for source_id, sample in samples.items()}
+    files = {source_id: _file(table, sample) for source_id, sample in samples.items()}
     loaded = {source_id: Loaded() for source_id in files}
     with TemporaryDirectory(prefix="auditor-") as scratch:
         try:
-            sql.run(db, "staging/table_macros.sql")
+            for macros in ("staging/table_macros.sql", *table.macros):
+                sql.run(db, macros)
             _create_cells(db, table, kind, files, loaded, Path(scratch))
             tables_typing.create_rows(db, table, files, options, Path(scratch))
-            result = sql.run(db, table.query, timezone=options.timezone)
-            if [column[0] for column in result.description] == ["source_id", "warning"]:
-                for source_id, warning in result.fetchall():
-                    loaded[source_id].warnings.append(warning)
+            for query in filter(None, (table.query, table.check)):
+                result = sql.run(db, query, timezone=options.timezone, reader=name)
+                if [column[0] for column in result.description] == ["source_id", "warning"]:
+                    for source_id, warning in sorted(result.fetchall()):
+                        loaded[source_id].warnings.append(f"{samples[source_id].name}: {warning}")
         except (duckdb.DataError, duckdb.InvalidInputException) as error:
             raise _refusal(error, files) from None
     return loaded
+
+
+def _file(table: Table, sample: Sample) -> File:
+    header = _header(table, sample)
+    return File(sample, replace(header, constants={**header.constants, "file_name": Path(sample.name).name}))
 
 
 def _header(table: Table, sample: Sample) -> Header:

@@ -8,13 +8,14 @@ from decimal import Decimal
 from auditor.errors import AuditorError
 from auditor.readers import tables_text, tables_workbook
 from auditor.readers.base import Kind, Sample
-from auditor.readers.tables_fields import NUMBER
 from auditor.readers.tables_format import Table
 from auditor.readers.tables_header import Header, normalise
 
 Cells = tuple[int, Mapping[str, object]]  # A line, and its values by field.
 
-_TOTAL = re.compile(r"((\w+ |sub)?totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|合計|总计)\s*:?", re.I)
+_TOTAL = re.compile(
+    r"((\w+ |sub)?totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|合計|总计|總計|합계)\s*:?", re.I
+)
 
 
 def rows(table: Table, kind: Kind, sample: Sample, header: Header) -> Iterator[list[object]]:
@@ -27,7 +28,9 @@ def rows(table: Table, kind: Kind, sample: Sample, header: Header) -> Iterator[l
         quoted = header.separator != table.unquoted_separator
         grid = tables_text.csv_rows(sample, header, quoted=quoted, typed_by_hand=kind == "charges")
         found = _from_grid(table, sample, header, grid)
-    fields = [(name, field.type is NUMBER, header.constants.get(name, "")) for name, field in table.fields.items()]
+    fields = [
+        (name, field.type.family == "number", header.constants.get(name, "")) for name, field in table.fields.items()
+    ]
     for line, cells in found:
         texts = [_text(cells.get(name), table, is_number) or constant for name, is_number, constant in fields]
         if "\ufffd" in "".join(texts):
@@ -64,7 +67,7 @@ def _from_grid(
         cells = {name: row[place] for name, place in places.items()}
         day = _text(cells.get(dated_by), table)
         if not day[:1].isdigit():
-            is_total = any(_TOTAL.fullmatch(_text(cell, table)) for cell in ([day] if day else row))
+            is_total = _TOTAL.search(day) if day else any(_TOTAL.fullmatch(_text(cell, table)) for cell in row)
             if is_total or not any(_text(cell, table) for cell in (row if table.pivoted else cells.values())):
                 continue
         # In sacct's unquoted output, a separator in the last column shifts nothing.

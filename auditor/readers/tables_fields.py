@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Literal
 
 from auditor.readers import tables_values as values
+
+_AS_IN_SQL = Context(prec=38, rounding=ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class Type:
     cast: str
     is_clean: str = "true"
     respell: Callable[[str, Locale], str] = lambda text, _: text
+    family: Literal["number", "time"] | None = None  # Values of one family show each other's spelling.
+
+
+def _number(text: str, locale: Locale) -> str:
+    return f"{values.number(text, locale.decimal_mark).quantize(Decimal('1e-12'), context=_AS_IN_SQL):f}"
 
 
 def _time(text: str, locale: Locale) -> str:
@@ -51,10 +60,10 @@ TEXT = Type("without_email({0})")
 KEYWORD = Type("lower(without_email({0}))")
 ID = Type("without_email({0})", r"not regexp_matches({0}, '^\d+[.,]\d')", lambda text, _: values.identifier(text))
 CURRENCY = Type("upper({0})", "regexp_full_match({0}, '[A-Za-z]{{3}}')", lambda text, _: values.currency(text))
-NUMBER = Type("{0}::decimal(38, 12)", _IS_NUMBER, lambda text, at: f"{values.number(text, at.decimal_mark):.12f}")
+NUMBER = Type("{0}::decimal(38, 12)", _IS_NUMBER, _number, "number")
 DURATION = Type("{0}::decimal(38, 12)", "false", lambda text, _: str(values.seconds(text)))
-TIME = Type("{0}::timestamp", _IS_TIME, _time)
-END = Type("{0}::timestamp + to_days((strlen({0}) = 10)::integer)", _IS_TIME, _time)  # A bare day is inclusive.
+TIME = Type("{0}::timestamp", _IS_TIME, _time, "time")
+END = Type("{0}::timestamp + to_days((strlen({0}) = 10)::integer)", _IS_TIME, _time, "time")  # A bare day is inclusive.
 TAGS = tags_without("(?:resourceTags/)?user:")
 
 

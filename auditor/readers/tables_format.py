@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from auditor.errors import AuditorError
 from auditor.readers.base import Sample
-from auditor.readers.tables_fields import END, TIME, Field
+from auditor.readers.tables_fields import Field
 from auditor.readers.tables_header import Header, normalise
 from auditor.readers.tables_text import Record, flatten
 
@@ -19,10 +19,13 @@ class Table:
     """A format: typed fields, and one query that reads them from the view `table_rows`, with source_id and line.
 
     The query may call the macros of staging/table_macros.sql, and may end by selecting (source_id, warning).
+    A field `file_name` holds the file's name.
     """
 
     query: str
     fields: Mapping[str, Field]
+    macros: tuple[str, ...] = ()  # Files of further macros that the query calls.
+    check: str | None = None  # A further query of (source_id, warning).
     signature: tuple[str, ...] = ()  # Columns that mark the format, beside those of its required fields.
     adapt: Callable[[Header], Header | None] = lambda header: header  # Renames columns, or turns a header down.
     unnest: Unnest = lambda record, _: [(record.line, record)]  # The rows in one JSON object.
@@ -35,7 +38,7 @@ class Table:
     @property
     def dated_by(self) -> str:
         """The field that every row of data has, and a row of totals lacks."""
-        return next(name for name, field in self.fields.items() if field.type in (TIME, END))
+        return next(name for name, field in self.fields.items() if field.type.family == "time")
 
     def names(self, name: str) -> list[str]:
         return [normalise(alias) for alias in self.fields[name].names or [name]]

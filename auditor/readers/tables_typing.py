@@ -16,7 +16,7 @@ from auditor.errors import AuditorError
 from auditor.readers import tables_text, tables_values
 from auditor.readers.base import Options, Sample
 from auditor.readers.tables_bulk import scratch_table
-from auditor.readers.tables_fields import END, NUMBER, TIME, Locale
+from auditor.readers.tables_fields import Locale
 from auditor.readers.tables_format import Table
 from auditor.readers.tables_header import Header
 from auditor.store.sql import Connection
@@ -42,7 +42,7 @@ def create_rows(db: Connection, table: Table, files: Mapping[int, File], options
     zone = _zone(options.timezone) if table.local_times else UTC
     odd = _distinct(db, {name: _is_odd(table, name, zone) for name in table.fields})
     # Where a decimal comma is possible, a plain 1.250 is in doubt too, and a plain 0.5 is evidence.
-    numbers = [name for name, field in table.fields.items() if field.type is NUMBER]
+    numbers = [name for name, field in table.fields.items() if field.type.family == "number"]
     doubted = [
         str(source_id)
         for source_id, file in files.items()
@@ -77,7 +77,7 @@ def _zone(name: str | None) -> tzinfo:
 
 def _is_odd(table: Table, name: str, zone: tzinfo) -> str:
     field, column = table.fields[name], f'"{name}"'
-    is_clean = "false" if field.type in (TIME, END) and zone is not UTC else field.type.is_clean.format(column)
+    is_clean = "false" if field.type.family == "time" and zone is not UTC else field.type.is_clean.format(column)
     if field.required:
         return f"{column} is null or not ({is_clean})"
     return "" if is_clean == "true" else f"{column} is not null and not ({is_clean})"
@@ -97,8 +97,8 @@ def _distinct(db: Connection, conditions: Mapping[str, str]) -> defaultdict[int,
 
 def _locale(table: Table, odd: set[Value], options: Options, zone: tzinfo) -> Locale:
     """What the file itself shows comes first, so that one option can serve a folder of mixed files."""
-    marks = tables_values.marks_shown(v.text for v in odd if v.text and table.fields[v.field].type is NUMBER)
-    orders = tables_values.orders_shown(v.text for v in odd if v.text and table.fields[v.field].type in (TIME, END))
+    marks = tables_values.marks_shown(v.text for v in odd if v.text and table.fields[v.field].type.family == "number")
+    orders = tables_values.orders_shown(v.text for v in odd if v.text and table.fields[v.field].type.family == "time")
     return Locale(
         marks.pop() if len(marks) == 1 else options.decimal_mark,
         orders.pop() if len(orders) == 1 else options.date_order or (None if orders else table.date_order),

@@ -28,10 +28,6 @@ select
         when token_type = 'output' then 'output'
     end as unit,
     case when contains(usage_type, 'batch') then 'batch' when speed = 'fast' then 'fast' end as tier,
-    case
-        when service <> 'tokens' then null
-        when regexp_matches(context_window, '>|1m') then true
-        when contains(context_window, '200k') then false
-    end as is_long_context,
+    case when service = 'tokens' then is_long_window(context_window) end as is_long_context,
     nullif(concat_ws(', ', model, coalesce(token_type, cost_type)), '') as description
 from table_rows;

@@ -25,3 +25,7 @@ create or replace temp macro category_named(source_id, line, written, allowed) a
         source_id, line, 'there is no category "' || written || '"', 'Use one of: ' || array_to_string(allowed, ', ')
     )
 end;
+
+-- Anthropic writes "≤ 200k" or "0-200k", and a spreadsheet may turn the sign into another.
+create or replace temp macro is_long_window(written) as
+    case when regexp_matches(written, '>|1m') then true when contains(written, '200k') then false end;
