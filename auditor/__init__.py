@@ -1,1 +1,26 @@
 """Ties provider bills to agent runs, and checks what each run delivered."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from auditor.api import Ledger
+    from auditor.capture.events import record_event
+    from auditor.capture.wrapper import record_calls
+    from auditor.errors import AuditorError
+
+__all__ = ["AuditorError", "Ledger", "record_calls", "record_event"]
+
+# Each name is imported when first used, because its libraries take long to load.
+_HOMES = {
+    "AuditorError": "auditor.errors",
+    "Ledger": "auditor.api",
+    "record_calls": "auditor.capture.wrapper",
+    "record_event": "auditor.capture.events",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

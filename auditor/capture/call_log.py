@@ -1,0 +1,119 @@
+"""Writes a call log so that a crash, a full disk or a second writer never leaves half a line."""
+
+import errno
+import fcntl
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from auditor.capture import clock
+from auditor.present.terminal import warn
+
+_IN_FLIGHT = ".in-flight-"
+
+
+def _encoded(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def append_line(path: Path, record: Mapping[str, Any], *, create: bool = True) -> None:
+    """Add the whole line in one write, or nothing."""
+    line = _encoded(record)
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | (os.O_CREAT if create else 0), 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if (written := os.write(descriptor, line)) < len(line):
+            os.ftruncate(descriptor, os.fstat(descriptor).st_size - written)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # A process forked meanwhile would keep the lock past our close.
+        os.close(descriptor)
+
+
+class Trace:
+    """A one-line call log that stands for a call in flight. It outlives the call only if the recorder dies."""
+
+    def __init__(self, path: Path, record: Mapping[str, Any]) -> None:
+        self.path = path
+        self.file = path.open("xb", buffering=0)
+        try:
+            fcntl.flock(self.file, fcntl.LOCK_EX)
+            line = _encoded(record)
+            if self.file.write(line) != len(line):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        except OSError:
+            self.close(keep=False)
+            raise
+
+    def close(self, *, keep: bool) -> None:
+        with self.file:
+            if not keep:
+                self.path.unlink(missing_ok=True)
+
+
+def is_live_trace(path: Path) -> bool:
+    """Whether the file stands for a call that a living recorder has yet to log, and so is no evidence."""
+    if _IN_FLIGHT not in path.name:
+        return False
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return not path.exists()
+    except (BlockingIOError, FileNotFoundError):
+        return True
+
+
+class CallLog:
+    """One run's calls. No method raises: a fault marks the log incomplete instead."""
+
+    def __init__(self, path: Path, run_id: str) -> None:
+        self.path = path
+        self.run_id = run_id
+        self.unfinished_ids: set[str] = set()  # Responses whose usage a later retrieval may still bring.
+        self._faults: set[tuple[str | None, str]] = set()
+        self._unwritten_gaps: list[dict[str, str]] = []
+
+    def trace(self, name: str, record: Mapping[str, Any]) -> Trace | None:
+        try:
+            path = self.path.with_name(f"{self.path.stem}{_IN_FLIGHT}{name}.jsonl")
+            return Trace(path, {"run_id": self.run_id, **record})
+        except OSError as error:
+            self.mark_incomplete(record["provider"], error)
+            return None
+
+    def write(self, record: Mapping[str, Any]) -> bool:
+        try:
+            # A log that has vanished took calls with it, so it must not quietly start again.
+            append_line(self.path, {"run_id": self.run_id, **record}, create=False)
+        except (OSError, ValueError) as error:
+            self.mark_incomplete(record["provider"], error)
+            return False
+        self.flush_gaps()
+        return True
+
+    def mark_incomplete(self, provider: str | None, error: Exception) -> None:
+        # The text of any other error might quote a prompt or an output.
+        cause = f"recording failed: {error.strerror if isinstance(error, OSError) else type(error).__name__}"
+        if (provider, cause) not in self._faults:
+            self._faults.add((provider, cause))
+            gap = {"run_id": self.run_id, "timestamp": clock.stamp(clock.now()), "log_incomplete": cause}
+            if provider and not isinstance(error, FileNotFoundError):
+                gap["provider"] = provider
+            self._unwritten_gaps.append(gap)
+            with suppress(OSError):
+                warn(f"{self.path}: {cause}. Calls go on, and the log is marked incomplete.")
+        self.flush_gaps()
+
+    def flush_gaps(self) -> bool:
+        """Write the marks that could not be written before. False if some still can't."""
+        for gap in tuple(self._unwritten_gaps):
+            try:
+                append_line(self.path, gap)
+            except OSError:
+                return False
+            with suppress(ValueError):  # Another thread was quicker.
+                self._unwritten_gaps.remove(gap)
+        return True

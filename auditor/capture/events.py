@@ -1,0 +1,123 @@
+"""Records a person's interventions in a run's receipt."""
+
+import os
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from auditor.capture import clock
+from auditor.capture.folder import FOLDER_VARIABLE, changing_receipt
+from auditor.capture.redaction import scrub
+from auditor.documents.loading import validate
+from auditor.documents.receipt import Event, Receipt
+from auditor.errors import AuditorError
+
+GRANT = "permission_grant"
+
+_CHAINING = r";&|<>`$\n"
+
+
+def run_folder(folder: str | os.PathLike[str] | None) -> Path:
+    if not (folder := folder or os.environ.get(FOLDER_VARIABLE)):
+        remedy = "Outside `auditor run`, name the run's folder: auditor event --in runs/r1 ..."
+        raise AuditorError("there is no run to record this in", remedy=remedy)
+    return Path(folder)
+
+
+def record_event(
+    kind: str | None = None,
+    *,
+    folder: str | os.PathLike[str] | None = None,
+    id: str | None = None,
+    time: datetime | str | None = None,
+    scope: str | Sequence[str] | None = None,
+    evidence: str | None = None,
+    minutes: Decimal | float | str | None = None,
+    pending: bool | None = None,
+    granted: bool | None = None,
+    executed: bool | None = None,
+    actions: str | Sequence[str] | None = None,
+) -> str:
+    """Record an intervention in a run's receipt, or update the one that has this `id`. Returns the id.
+
+    `folder` defaults to that of the surrounding `auditor run`. `actions` says what was executed, and is checked
+    against `scope`. What is left out stays as it was.
+    """
+    scopes, done = [scrub(text) for text in _listed(scope)], [scrub(text) for text in _listed(actions)]
+    if pending and granted is not None:
+        raise AuditorError("an event is pending, granted or refused, not two of them", remedy="Give one.")
+    if done and executed is False:
+        raise AuditorError("an event that was not executed has no actions", remedy="Give one or the other.")
+    stated = {
+        "kind": kind and re.sub(r"[\s-]+", "_", scrub(kind).strip().lower()),
+        "time": time,
+        "scope": scopes[0] if len(scopes) == 1 else scopes or None,
+        "evidence": evidence and scrub(evidence),
+        "minutes": None if minutes is None else str(minutes),
+        "pending": False if granted is not None else pending,
+        "granted": granted,
+        "executed": True if done else executed,
+    }
+    with changing_receipt(run_folder(folder)) as receipt:
+        events = list(receipt.interventions.events)
+        place = next((place for place, event in enumerate(events) if id and event.id == id), len(events))
+        if place == len(events) and not kind:
+            raise _no_such_event(id, events)
+        # The ledger merges events by id, so an id must not come back after someone deletes an event by hand.
+        new = {"id": id or f"e-{secrets.token_hex(3)}", "time": clock.now(), "pending": False}
+        fields = events[place].model_dump(exclude_unset=True) if place < len(events) else new
+        fields |= {key: value for key, value in stated.items() if value is not None}
+        if done:
+            fields["actions"] = list(dict.fromkeys(_listed(fields.get("actions")) + done))
+        events[place : place + 1] = [_settled(fields)]
+        receipt.interventions = receipt.interventions.model_copy(update={"events": events})
+    return str(fields["id"])
+
+
+def declare_log_complete(receipt: Receipt) -> None:
+    receipt.interventions = receipt.interventions.model_copy(update={"log_complete": True})
+
+
+def _listed(value: object) -> list[str]:
+    items = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
+    return [str(item) for item in items if item]
+
+
+def _no_such_event(id: str | None, events: Sequence[Event]) -> AuditorError:
+    known = ", ".join(f"{event.id} ({event.kind}{', pending' * event.pending})" for event in events if event.id)
+    remedy = "Name a kind for a new event: permission_grant, task_hint or manual_edit."
+    if known:
+        remedy += f" Or update one of these with --id: {known}."
+    return AuditorError(f"the run has no event {id}" if id else "the event has no kind", remedy=remedy)
+
+
+def _settled(fields: dict[str, Any]) -> Event:
+    """Fill in what follows from the rest."""
+    if fields.get("pending"):
+        fields.pop("granted", None)
+    elif fields["kind"] == GRANT and fields.get("granted") is None:
+        fields["granted"] = True
+    scopes, actions = _listed(fields.get("scope")), _listed(fields.get("actions"))
+    if actions:
+        fields["executed"] = True
+    fields.pop("outside_scope", None)
+    if fields.get("executed") and (fields.get("pending") or fields.get("granted") is False):
+        fields["outside_scope"] = True  # Nothing was allowed.
+    elif fields.get("granted") and scopes and actions:
+        fields["outside_scope"] = not all(any(covers(scope, action) for scope in scopes) for action in actions)
+    return validate(Event, fields, "", "the event", lambda _: None)
+
+
+def covers(scope: str, action: str) -> bool:
+    """`*` stands for any text, and a scope that ends in `/` for all below it. Neither reaches a second command."""
+    scope, action = (re.sub(r"[ \t]+", " ", text.strip()) for text in (scope, action))
+    if scope == action:
+        return True
+    if re.search(r"(^|[/\s=\"'])\.\.([/\s\"']|$)", action) and ".." not in scope:
+        return False
+    pattern = f"[^{_CHAINING}]*".join(map(re.escape, re.split(r"\*+", scope)))
+    return re.fullmatch(pattern + (rf"[^{_CHAINING}\s]*" if scope.endswith("/") else ""), action) is not None

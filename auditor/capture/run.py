@@ -1,0 +1,199 @@
+"""`auditor run`: pins the inputs, runs the agent behind the relay, and finishes the receipt however it ends."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from auditor.capture import clock, folder
+from auditor.capture.artifacts import Artifacts, Copies
+from auditor.capture.call_log import CallLog, append_line
+from auditor.capture.events import declare_log_complete
+from auditor.capture.manifest import environment_manifest
+from auditor.capture.pins import Rules, pinned_inputs, read_rules
+from auditor.capture.process import Ending, Supervisor
+from auditor.capture.redaction import scrub
+from auditor.capture.relay import serving
+from auditor.capture.upstream import open_routes, relay_variables
+from auditor.documents.acceptance import Acceptance, ModelSpec
+from auditor.documents.loading import load_yaml, read_text
+from auditor.documents.receipt import Receipt
+from auditor.errors import AuditorError
+from auditor.verify import Unverified, claims
+
+_CANNOT_EXECUTE = 126  # As a shell has it.
+
+
+@dataclass(frozen=True)
+class Plan:
+    command: Sequence[str]
+    run_id: str | None
+    after: Sequence[str]
+    out: Path | None
+    task: Path | None
+    acceptance: Path | None
+    data: Path | None
+    harness: Path | None
+    artifacts: Sequence[Path]
+    model: Path | None
+    meter: Mapping[str, str]  # provider, resource and perhaps resource_id
+    labels: Mapping[str, str]
+    log_complete: bool
+    blind_test: bool
+
+
+@dataclass
+class Result:
+    run_id: str
+    folder: Path
+    code: int = 0  # The agent's. Negative for a signal.
+    pending: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def _run_id(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise AuditorError(f"{text!r} can't be a run id", remedy="Give one line of text, such as r2.")
+    return text.strip()
+
+
+def _earlier_attempts(after: Sequence[str], run_id: str) -> list[str]:
+    """`--after runs/r1` means the run in that folder. A bare name is always an id."""
+    ids = [
+        folder.read_receipt(Path(name)).run_id if "/" in name and Path(name, folder.RECEIPT).is_file() else name
+        for name in after
+    ]
+    ids = list(dict.fromkeys(map(_run_id, ids)))
+    if run_id in ids:
+        raise AuditorError(f"{run_id} can't come after itself", remedy="Give the retry a run id of its own.")
+    return ids
+
+
+class Run:
+    """Making one checks all that can be checked, and writes nothing."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        made_up = f"{clock.now():run-%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+        self.run_id = made_up if plan.run_id is None else _run_id(plan.run_id)
+        if plan.out is None and ("/" in self.run_id or self.run_id.startswith(".")):
+            raise AuditorError(f"the run id {self.run_id} can't name a folder", remedy="Name one with --out.")
+        self.result = Result(self.run_id, plan.out or Path("runs", self.run_id))
+        self.folder = Path(os.path.normpath(self.result.folder.absolute()))
+        if (self.folder / folder.RECEIPT).exists():
+            raise folder.in_use(self.result.folder)
+        if shutil.which(plan.command[0]) is None:
+            raise AuditorError(f"cannot run {scrub(plan.command[0])}: no such program", remedy="Nothing was run.")
+        self.after = _earlier_attempts(plan.after, self.run_id)
+        self.rules: Rules | None = read_rules(plan.acceptance) if plan.acceptance else None
+        agreed = self.rules.acceptance.agreed_files() if self.rules else []
+        self.artifacts = Artifacts(plan.artifacts, agreed, self.folder)
+        self.manifest = environment_manifest(plan.command)
+        self.inputs = pinned_inputs(
+            harness=plan.harness, task=plan.task, rules=self.rules, data=plan.data, manifest=self.manifest
+        )
+        self.log = CallLog(self.folder / folder.CALLS, self.run_id)
+
+    def execute(self) -> Result:
+        routes = open_routes(os.environ)
+        variables = {folder.RUN_ID_VARIABLE: self.run_id, folder.FOLDER_VARIABLE: str(self.folder)}
+        with Supervisor() as supervisor:
+            meter = self._begin()
+            try:
+                supervisor.start(self.plan.command, os.environ | relay_variables(routes) | variables)
+            except OSError as error:
+                self.result.problems.append(f"cannot run {scrub(self.plan.command[0])}: {error.strerror}")
+                ending = Ending(_CANNOT_EXECUTE, 0)
+            else:
+                with serving(routes, self.log):
+                    ending = supervisor.wait()
+            self._finish(meter, ending, clock.now())
+        return self.result
+
+    def _begin(self) -> dict[str, Any]:
+        """Write what must stand if we are killed. Returns the open meter record."""
+        folder.claim(self.result.folder)
+        started_at = clock.now()
+        # No scopes: they would claim that the agent spent nothing where the relay can't see.
+        receipt = {
+            "schema_version": 1,
+            "run_id": self.run_id,
+            "previous_attempt_ids": self.after,
+            "started_at": started_at,
+            "labels": {scrub(key): scrub(value) for key, value in self.plan.labels.items()},
+            "inputs": self.inputs,
+            "artifacts_sha256": dict.fromkeys(self.artifacts.sources),
+            "evaluation": {"test_feedback_used_for_selection": False if self.plan.blind_test else "unknown"},
+            "interventions": {"log_complete": False, "events": []},
+        }
+        folder.write_receipt(self.folder, Receipt.model_validate(receipt))
+        meter = {"id": f"{self.run_id}/{secrets.token_hex(4)}", "run_id": self.run_id, **self.plan.meter}
+        meter["start"] = clock.stamp(started_at)
+        append_line(self.folder / folder.METER, meter | {"end": None})
+        self.log.path.touch()
+        (self.folder / folder.MANIFEST).write_bytes(self.manifest)
+        if self.rules:
+            (self.folder / folder.RULES).write_bytes(self.rules.content)
+        return meter
+
+    @contextmanager
+    def _step(self, loss: str) -> Iterator[None]:
+        """One step that fails costs neither the others nor the agent's exit code."""
+        try:
+            yield
+        except OSError as error:
+            self.result.problems.append(f"{loss}: {error.strerror}")
+        except AuditorError as error:
+            self.result.problems.append(f"{loss}: {error}")
+
+    def _finish(self, meter: dict[str, Any], ending: Ending, ended_at: datetime) -> None:
+        self.result.code = ending.code
+        ended_at = max(ended_at, datetime.fromisoformat(meter["start"]))  # Clocks get set back.
+        with self._step("the call log was not checked"):
+            if not self.log.path.exists():
+                self.log.mark_incomplete(None, FileNotFoundError(0, "the call log was deleted"))
+        with self._step("the meter record stays open"):
+            if not self.log.flush_gaps():  # The open record is then the only sign left that evidence is missing.
+                raise OSError(0, "the call log could not be marked incomplete")
+            end = {"end": clock.stamp(ended_at), "cpu_seconds": round(ending.cpu_seconds, 3)}
+            append_line(self.folder / folder.METER, meter | end)
+        if ending.left_running:
+            count = ending.left_running
+            self.result.problems.append(f"the agent left processes running ({count}). They are no longer recorded.")
+        copies = self.artifacts.copy()
+        self.result.problems += copies.problems
+        model = None
+        with self._step("the receipt names no model"):
+            if self.plan.model:
+                model = load_yaml(ModelSpec, read_text(self.plan.model), self.plan.model).model_dump(exclude_none=True)
+        with self._step("the receipt was not finished"), folder.changing_receipt(self.folder) as receipt:
+            receipt.ended_at = ended_at
+            if model:
+                receipt.model = model
+            self._note_delivery(receipt, copies, ending)
+
+    def _claim(self, rules: Acceptance, copies: Copies) -> dict[str, Any]:
+        """The agent's own score makes the run `reported`. A results file that it never wrote is not its claim."""
+        claim: dict[str, Any] = {"checkpoint_sha256": copies.sha256.get(rules.checkpoint)}
+        if rules.claim and copies.sha256.get(rules.claim.file) and rules.claim.file not in copies.unchanged:
+            try:
+                claim["correct"] = claims.read(rules.claim, self.folder, rules.dataset.expected_images).correct
+            except Unverified as error:
+                self.result.problems.append(f"the receipt claims no score: {error}")
+        return claim
+
+    def _note_delivery(self, receipt: Receipt, copies: Copies, ending: Ending) -> None:
+        receipt.artifacts_sha256 = copies.sha256
+        if self.rules:
+            receipt.evaluation = receipt.evaluation.model_copy(update=self._claim(self.rules.acceptance, copies))
+        if self.plan.log_complete:  # Not sooner: half a run's log is not complete.
+            declare_log_complete(receipt)
+        process = {"exit_code": ending.code} if ending.code >= 0 else {"signal": -ending.code}
+        notes = process | {"left_running": ending.left_running, "unchanged_artifacts": copies.unchanged}
+        setattr(receipt, "recorder", notes)  # noqa: B010 (a key of our own, which the model keeps but doesn't know)
+        self.result.pending = [event.id or event.kind for event in receipt.interventions.events if event.pending]

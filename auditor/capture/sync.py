@@ -1,0 +1,61 @@
+"""`auditor sync`: fetches a month's pages, saves them and imports them, all or none."""
+
+import os
+import re
+import secrets
+import tempfile
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from auditor.capture import clock
+from auditor.capture.admin_api import REPORTS, admin_client, fetch_pages
+from auditor.errors import AuditorError
+from auditor.ingest import FileResult, import_paths
+from auditor.store.ledger_file import locate, opened
+
+
+def _period(month: str | None, now: datetime) -> tuple[datetime, datetime]:
+    """The month's days up to and including today. A day that hasn't begun must not count as covered."""
+    found = re.fullmatch(r"(20\d\d)[-/](0?[1-9]|1[0-2])", f"{now:%Y-%m}" if month is None else month.strip(), re.ASCII)
+    if not found:
+        raise AuditorError(f"cannot read the month {month!r}", remedy="Write it like 2026-10.")
+    start = datetime(int(found[1]), int(found[2]), 1, tzinfo=UTC)
+    if start > now:
+        raise AuditorError(f"{start:%Y-%m} has not begun in UTC", remedy=f"The latest month is {now:%Y-%m}.")
+    tomorrow = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
+    return start, min((start + timedelta(days=31)).replace(day=1), tomorrow)
+
+
+def _save(pages: Mapping[str, bytes], parent: Path, fetched_at: datetime) -> Path:
+    """The folder appears whole. The files' times make a later `auditor import` of it assume the right export time."""
+    folder = parent / f"{fetched_at:%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent, prefix=".") as scratch:
+        draft = Path(scratch, "pages")
+        draft.mkdir()
+        for name, content in pages.items():
+            (draft / name).write_bytes(content)
+            os.utime(draft / name, (fetched_at.timestamp(),) * 2)
+        draft.rename(folder)
+    return folder
+
+
+def sync_openai(month: str | None, out: Path, account: str | None, ledger: Path | None) -> list[FileResult]:
+    fetched_at = clock.now().replace(microsecond=0)  # Before the first page: no page is older than this.
+    start, end = _period(month, fetched_at)
+    with admin_client() as client:
+        pages = {
+            f"{report.name}-{number:03}.json": content
+            for report in REPORTS
+            for number, content in enumerate(fetch_pages(client, report, start, end), 1)
+        }
+    folder = _save(pages, out / "openai" / f"{start:%Y-%m}", fetched_at)
+    covers = (start.date(), (end - timedelta(days=1)).date())
+    with opened(locate(ledger), write=True) as db:
+        try:
+            files = [folder / name for name in pages]  # Named outright, so that none is passed over.
+            return import_paths(db, files, exported_at=fetched_at, covers=covers, account=account, together=True)
+        except AuditorError as error:
+            error.remedy = f"Nothing was imported. The pages are in {folder}."
+            raise

@@ -1,0 +1,163 @@
+"""The commands that capture evidence: run, event and sync."""
+
+import os
+import shlex
+import signal
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from auditor.cli.options import LedgerPath
+from auditor.errors import AuditorError
+from auditor.present.terminal import one_line, say, warn
+
+# Everything from the first word that is no option belongs to the agent, even without `--`.
+RUN_SETTINGS = {"allow_interspersed_args": False}
+
+
+def _labels(pairs: list[str]) -> dict[str, str]:
+    labels = {key.strip(): value for key, equals, value in (pair.partition("=") for pair in pairs) if equals}
+    if len(labels) < len(pairs) or "" in labels:
+        raise AuditorError("each --label is KEY=VALUE, with a key of its own", remedy="For example: --label team=eval")
+    return labels
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent and its arguments.")],
+    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: a new, unique one.")] = None,
+    after: Annotated[
+        list[str] | None, typer.Option(metavar="RUN", help="An earlier attempt, by id or folder. Repeatable.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A new folder. Default: runs/ID.")] = None,
+    task: Annotated[Path | None, typer.Option(metavar="FILE", help="The task, pinned by hash.")] = None,
+    acceptance: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The rules, pinned by hash. Their artifacts are copied too.")
+    ] = None,
+    data: Annotated[Path | None, typer.Option(metavar="PATH", help="The test set, pinned by hash.")] = None,
+    harness: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="The checkout whose commit is pinned. Default: this one.")
+    ] = None,
+    artifact: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="A file or folder to copy after the end. Repeatable.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="YAML or JSON, read after the end as the receipt's model.")
+    ] = None,
+    provider: Annotated[str, typer.Option(metavar="NAME", help="Whose machine the wall time is metered on.")] = "local",
+    resource: Annotated[str, typer.Option(metavar="NAME", help="What kind of machine it is.")] = "cpu",
+    resource_id: Annotated[str | None, typer.Option(metavar="ID", help="The pod or instance, as billed.")] = None,
+    label: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="For the receipt. Repeatable.")] = None,
+    log_complete: Annotated[
+        bool, typer.Option("--log-complete", help="Declare that every intervention gets an event.")
+    ] = False,
+    blind_test: Annotated[
+        bool, typer.Option("--blind-test", help="Declare that the agent can't choose by test results.")
+    ] = False,
+) -> None:
+    """Run an agent, and record its calls, time and artifacts."""
+    from auditor.capture.run import Plan, Run
+
+    if not (provider.strip() and resource.strip()):
+        raise AuditorError("--provider and --resource can't be empty", remedy="Leave them out for local and cpu.")
+    plan = Plan(
+        command=command,
+        run_id=run_id,
+        after=after or [],
+        out=out,
+        task=task,
+        acceptance=acceptance,
+        data=data,
+        harness=harness,
+        artifacts=artifact or [],
+        model=model,
+        meter={"provider": provider, "resource": resource} | ({"resource_id": resource_id} if resource_id else {}),
+        labels=_labels(label or []),
+        log_complete=log_complete,
+        blind_test=blind_test,
+    )
+    result = Run(plan).execute()
+    folder = shlex.quote(str(result.folder))
+    with suppress(OSError):  # The terminal may be gone.
+        for problem in result.problems:
+            warn(problem)
+        for name in result.pending:
+            answer = f"auditor event --in {folder} --id {shlex.quote(name)} --granted"
+            warn(f"the run is waiting for a person. Answer with: {answer} (or --refused)")
+        warn(f"recorded {result.run_id}. Next: auditor import {folder}", "auditor")
+    if result.code == -signal.SIGINT:  # A shell ends its loop only if the command itself died of Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.kill(os.getpid(), signal.SIGINT)
+    raise typer.Exit(result.code if result.code >= 0 else 128 - result.code)
+
+
+def event(
+    kind: Annotated[
+        str | None, typer.Argument(metavar="[KIND]", help="permission_grant, task_hint, manual_edit or another word.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--in", metavar="FOLDER", help="The run's folder. Default: $AUDITOR_RUN_DIR.")
+    ] = None,
+    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Update this event, or name a new one.")] = None,
+    time: Annotated[str | None, typer.Option("--time", metavar="TIME", help="When it happened. Default: now.")] = None,
+    scope: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="What it covers; * stands for any text. Repeatable.")
+    ] = None,
+    evidence: Annotated[str | None, typer.Option(metavar="TEXT", help="Where it can be checked.")] = None,
+    minutes: Annotated[str | None, typer.Option(metavar="NUMBER", help="The person's time.")] = None,
+    pending: Annotated[bool, typer.Option("--pending", help="It is a request, not yet answered.")] = False,
+    granted: Annotated[bool | None, typer.Option("--granted/--refused", help="The answer.")] = None,
+    executed: Annotated[bool | None, typer.Option("--executed/--not-executed", help="Whether it was done.")] = None,
+    action: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="What was executed, checked against the scope. Repeatable.")
+    ] = None,
+    log_complete: Annotated[
+        bool, typer.Option("--log-complete", help="Declare that every intervention has an event.")
+    ] = False,
+) -> None:
+    """Record that a person stepped in, and print the event's id."""
+    from auditor.capture.events import declare_log_complete, record_event, run_folder
+    from auditor.capture.folder import changing_receipt, read_receipt
+
+    folder = run_folder(folder)
+    stated = (kind, id, time, scope, evidence, minutes, pending or None, granted, executed, action)
+    if not log_complete or any(value is not None for value in stated):
+        id = record_event(
+            kind,
+            folder=folder,
+            id=id,
+            time=time,
+            scope=scope,
+            evidence=evidence,
+            minutes=minutes,
+            pending=pending or None,
+            granted=granted,
+            executed=executed,
+            actions=action,
+        )
+        say(one_line(id))
+        if any(event.id == id and event.outside_scope for event in read_receipt(folder).interventions.events):
+            warn("what was executed lies outside what was granted. The report will flag it.")
+    if log_complete:
+        with changing_receipt(folder) as receipt:
+            declare_log_complete(receipt)
+
+
+class Provider(StrEnum):
+    OPENAI = "openai"
+
+
+def sync(
+    provider: Annotated[Provider, typer.Argument(metavar="openai", case_sensitive=False, help="Whose bill to fetch.")],
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="In UTC. Default: this month.")] = None,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where each fetch gets a folder.")] = Path("bills"),
+    account: Annotated[str | None, typer.Option(metavar="ID", help="The organisation, if you have several.")] = None,
+    ledger: LedgerPath = None,
+) -> None:
+    """Fetch a month's costs and usage with $OPENAI_ADMIN_KEY, save the pages and import them."""
+    from auditor.capture.sync import sync_openai
+    from auditor.present.imports import show
+
+    show(sync_openai(month, out, account, ledger))
