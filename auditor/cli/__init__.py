@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from auditor.cli import capturing, importing
+from auditor.cli import answering, capturing, importing, verifying
 from auditor.errors import AuditorError
 from auditor.present.terminal import warn
 
@@ -25,6 +25,17 @@ def _root() -> None:
 
 # Commands are registered here, in the order that --help lists them.
 app.command("import")(importing.import_files)
+app.command()(answering.report)
+app.command()(answering.flags)
+app.command()(answering.statement)
+app.command()(answering.explain)
+app.command()(answering.check)
+app.command()(answering.compare)
+app.command()(answering.sql)
+app.command()(verifying.verify)
+app.command()(verifying.bundle)
+app.command()(verifying.hash_data)
+app.command()(verifying.draft_acceptance)
 app.command(context_settings=capturing.RUN_SETTINGS)(capturing.run)
 app.command()(capturing.event)
 app.command()(capturing.sync)

@@ -53,12 +53,16 @@ class DatasetRule(_Closed):
     expected_images: Annotated[Count, Field(gt=0)]
     sha256: Annotated[Digest, Field(pattern="^[0-9a-f]{64}$")] | None = None
 
+    @property
+    def is_official(self) -> bool:
+        return self.name in OFFICIAL_DATASETS
+
     @model_validator(mode="after")
     def _can_be_told_by_content(self) -> Self:
-        if self.name not in OFFICIAL_DATASETS and self.sha256 is None:
+        if not self.is_official and self.sha256 is None:
             known = ", ".join(OFFICIAL_DATASETS)
             raise ValueError(f"{self.name} is none of {known}, so it needs sha256, from: auditor hash-data PATH")
-        if self.name in OFFICIAL_DATASETS and split_name(self.split) != "test":
+        if self.is_official and split_name(self.split) != "test":
             raise ValueError(f"{self.name} has only the split official_test: give other images a name and a sha256")
         return self
 

@@ -1,1 +1,5 @@
-"""Re-evaluates a delivered checkpoint."""
+"""Re-evaluates a delivered checkpoint and records what it really scores."""
+
+
+class Unverified(Exception):
+    """A fault of the delivery. Unlike bad usage, it is recorded, and the exit code is 1."""

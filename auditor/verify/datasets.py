@@ -84,7 +84,7 @@ def _is_lossy(image: Pixels | bytes) -> bool:
 def _digest(image: Pixels | bytes | Path, label: int, place: Path) -> bytes:
     """Receipts and rules pin these, so they can never change."""
     if isinstance(image, Path):
-        image, place = image.read_bytes(), image
+        return _digest(image.read_bytes(), label, image)
     if isinstance(image, bytes):
         if _is_lossy(image):  # Decoders differ in the last bit, and the hash must not.
             return hashlib.sha256(b"%d encoded\n" % label + image).digest()

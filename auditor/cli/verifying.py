@@ -1,0 +1,101 @@
+"""The commands about deliveries: verify, bundle, hash-data and draft-acceptance."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from auditor.cli.options import LedgerPath, PolicyPath
+
+Rules = Annotated[
+    Path | None, typer.Option("--acceptance", metavar="FILE", help="The rules. Default: the bundle's acceptance.yaml.")
+]
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="The test set: a download, Parquet or an image folder.")]
+Split = Annotated[
+    str, typer.Option(metavar="NAME", help="The subfolder or Parquet files to score, if DATA has several.")
+]
+
+
+def verify(
+    bundle: Annotated[Path, typer.Argument(metavar="BUNDLE", help="A folder with receipt.yaml, or its archive.")],
+    data: Annotated[Path, typer.Option(metavar="PATH", help="The test set: a download, Parquet or an image folder.")],
+    acceptance: Rules = None,
+    statement: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the record as an in-toto statement.")
+    ] = None,
+    filled_receipt: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the receipt with score, cost and verdicts filled in."),
+    ] = None,
+    timeout: Annotated[int, typer.Option(metavar="SECONDS", min=1, max=10**6, help="The model's time limit.")] = 600,
+    memory_gib: Annotated[int, typer.Option(metavar="GIB", min=1, max=2**16, help="Its address space limit.")] = 16,
+    no_isolation: Annotated[
+        bool, typer.Option("--no-isolation", help="Run the bundle's code with your rights. The report shows it.")
+    ] = False,
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Re-evaluate a delivered checkpoint, and record whether it scores its claim."""
+    from auditor.store import ledger_file
+    from auditor.verify import display, verification
+    from auditor.verify.exports import Exports
+
+    with display.progress_bar() as progress:
+        record = verification.verify(
+            bundle,
+            data=data,
+            ledger=ledger_file.locate(ledger),
+            acceptance=acceptance,
+            no_isolation=no_isolation,
+            timeout_seconds=timeout,
+            memory_gib=memory_gib,
+            command=shlex.join(["auditor", *sys.argv[1:]]),
+            progress=progress,
+            exports=Exports(statement, filled_receipt, policy),
+        )
+    display.show(record)
+    raise typer.Exit(record.exit_code)
+
+
+def bundle(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The run's folder, with receipt.yaml.")],
+    acceptance: Rules = None,
+    log: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A log from outside the folder. May be repeated.")
+    ] = None,
+    to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the archive.")] = Path(),
+) -> None:
+    """Pack a run's artifacts, receipt, rules and logs into one archive, named by its hash."""
+    from auditor.present.terminal import one_line, say, warn
+    from auditor.verify import packing
+
+    archive, names = packing.pack(folder, acceptance, log or [], to)
+    warn(one_line(", ".join(names)), "packed")
+    say(str(archive))
+
+
+def hash_data(data: Data, split: Split = "test") -> None:
+    """Print a test set's hash, for dataset.sha256 and inputs.dataset_sha256."""
+    from auditor.present.terminal import say, warn
+    from auditor.verify import datasets
+
+    dataset = datasets.load(data, split=split)
+    official = f", the official test set of {dataset.official}" if dataset.official else ""
+    warn(f"{len(dataset.labels):,} images in {len(dataset.classes):,} classes{official}", dataset.contents.layout)
+    say(dataset.sha256)
+
+
+def draft_acceptance(
+    data: Data,
+    min_accuracy: Annotated[float, typer.Option(metavar="FRACTION", min=0, max=1, help="The least that passes.")] = 0.8,
+    checkpoint: Annotated[str, typer.Option(metavar="FILE", help="The checkpoint's name in the bundle.")] = "model.pt",
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="The data set's name.")] = None,
+    split: Split = "test",
+) -> None:
+    """Print acceptance rules for a test set, to edit and save as acceptance.yaml."""
+    from auditor.present.terminal import say
+    from auditor.verify import drafting
+
+    say(drafting.draft(data, name, split, checkpoint, str(min_accuracy)).rstrip())

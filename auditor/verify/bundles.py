@@ -1,0 +1,136 @@
+"""Reads the files of a bundle, which is a folder or a zip archive, and never anything outside it."""
+
+import hashlib
+import itertools
+import re
+import stat
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from auditor import limits
+from auditor.documents.acceptance import plain_path
+from auditor.documents.receipt import Receipt
+from auditor.errors import AuditorError
+from auditor.verify import Unverified
+
+RECEIPT = "receipt.yaml"
+RULES = "acceptance.yaml"
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
+
+
+class Missing(Unverified):
+    pass
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stated_hashes(receipt: Receipt) -> dict[str, str]:
+    hashes: dict[str, str] = {}
+    for name, digest in receipt.artifacts_sha256.items():
+        if digest and hashes.setdefault(plain_path(name), digest) != digest:
+            raise Unverified(f"the receipt gives {plain_path(name)} two hashes")
+    return hashes
+
+
+class Bundle:
+    def __init__(self, path: Path, archive: zipfile.ZipFile | None) -> None:
+        self.path = path
+        self.archive = archive
+        self.members = Counter(archive.namelist() if archive else ())
+        # An archive made by zipping the folder has the folder's name in front.
+        tops = [name.removesuffix(RECEIPT) for name in self.members if re.fullmatch(r"[^/]+/receipt\.yaml", name)]
+        self.prefix = tops[0] if len(tops) == 1 and RECEIPT not in self.members else ""
+        self.bytes_left = limits.BUNDLE_BYTES
+
+    def place(self, name: str) -> Path:
+        return self.path / self.prefix / name
+
+    def document(self, name: str, remedy: str) -> bytes:
+        try:
+            with self.reading(name) as stream:
+                return stream.read(limits.DOCUMENT_BYTES + 1)
+        except Unverified as fault:
+            raise AuditorError(str(fault), path=self.path, remedy=remedy) from None
+
+    def copy(self, name: str, folder: Path) -> str:
+        """Copy a file into `folder`, and return the hash of the copy."""
+        digest = hashlib.sha256()
+        chunks = self.chunks(name)
+        first = next(chunks, b"")  # This checks the name, before it is used as a path.
+        target = folder / name
+        if target.is_dir() or any(parent.is_file() for parent in target.parents):
+            raise Unverified(f"{name} is both a file and a folder in the archive")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("wb") as copy:
+            for chunk in itertools.chain([first], chunks):
+                digest.update(chunk)
+                copy.write(chunk)
+        return digest.hexdigest()
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        with self.reading(name) as stream:
+            while chunk := stream.read(2**20):
+                yield chunk
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[IO[bytes]]:
+        if PurePosixPath(name).is_absolute() or ".." in re.split(r"[/\\]", name) or re.match(r"[A-Za-z]:", name):
+            raise Unverified(f"{name} is refused: the path leaves the bundle")
+        try:
+            with self._member(name, self.archive) if self.archive else self._file(name) as stream:
+                yield stream
+        except _DAMAGE as error:
+            raise Unverified(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+    def _file(self, name: str) -> IO[bytes]:
+        file = (self.path / name).resolve()
+        if not file.is_relative_to(self.path.resolve()):
+            raise Unverified(f"{name} is refused: it is a link that leaves the bundle")
+        if not file.exists():
+            raise Missing(f"{name} is not in the bundle")
+        if not file.is_file():
+            raise Unverified(f"{name} is refused: it is not a regular file")
+        self._spend(name, file.stat().st_size)
+        return file.open("rb")
+
+    def _member(self, name: str, archive: zipfile.ZipFile) -> IO[bytes]:
+        if not self.members[self.prefix + name]:
+            raise Missing(f"{name} is not in the bundle")
+        if self.members[self.prefix + name] > 1:
+            raise Unverified(f"{name} is refused: the archive holds it twice")
+        member = archive.getinfo(self.prefix + name)
+        if stat.S_ISLNK(member.external_attr >> 16):
+            raise Unverified(f"{name} is refused: it is a link")
+        self._spend(name, member.file_size)
+        return archive.open(member)
+
+    def _spend(self, name: str, size_bytes: int) -> None:
+        if size_bytes > self.bytes_left:
+            raise Unverified(f"{name} takes the bundle past the limit of {limits.BUNDLE_BYTES // 2**30} GiB")
+        self.bytes_left -= size_bytes
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Bundle]:
+    remedy = f"Give the folder that holds {RECEIPT}, or an archive from: auditor bundle FOLDER"
+    if not path.exists():
+        raise AuditorError("there is no such bundle", path=path, remedy=remedy)
+    with ExitStack() as stack:
+        try:
+            archive = None if path.is_dir() else stack.enter_context(zipfile.ZipFile(path))
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            raise AuditorError("is neither a folder nor a whole zip archive", path=path, remedy=remedy) from None
+        yield Bundle(path, archive)

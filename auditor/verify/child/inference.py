@@ -1,0 +1,95 @@
+"""Predicts a class for each image, quickly and at full precision."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import Fault
+
+BATCH_SIZE = 32  # Its activations stay in the processor's cache. Batches of 128 take half as long again.
+_CLOSE_CALL = 1e-3  # Of the largest output. Folding moves outputs by about 1e-6 of it.
+
+
+class Predictor:
+    """Runs a faster copy of the model where it can, and leaves every close call to the model as delivered."""
+
+    def __init__(
+        self,
+        model: torch.nn.Module,
+        classes: int,
+        mean: list[float] | None,
+        std: list[float] | None,
+        fixed_batch_size: int | None = None,
+    ) -> None:
+        self.model = model
+        self.classes = classes
+        self.dtype = torch.float64 if any(w.dtype == torch.float64 for w in model.parameters()) else torch.float32
+        self.mean = torch.tensor(mean or [0.0], dtype=self.dtype).view(-1, 1, 1)
+        self.std = torch.tensor(std or [1.0], dtype=self.dtype).view(-1, 1, 1)
+        self.fixed_batch_size = fixed_batch_size
+        self.batch_size = fixed_batch_size or BATCH_SIZE
+        self.method = "plain"
+        self._faster: torch.nn.Module | None = None
+        self._tuned = fixed_batch_size is not None
+
+    def predict(self, pixels: Tensor) -> list[int]:
+        """`pixels` is one batch of bytes: image, height, width, channel."""
+        images = pixels.permute(0, 3, 1, 2).to(self.dtype).div_(255).sub_(self.mean).div_(self.std)
+        if not self._tuned:
+            self._tune(images)
+        if self._faster is None or len(images) == 1:
+            return self._as_delivered(images).argmax(1).tolist()
+        outputs = self._outputs(self._faster, images.clone())  # A model may change its input in place.
+        best = outputs.topk(min(2, self.classes)).values
+        predictions = outputs.argmax(1)
+        if (close := best[:, 0] - best[:, -1] <= _CLOSE_CALL * best.abs().amax(1).clamp(min=1)).any():
+            predictions[close] = self._as_delivered(images[close]).argmax(1)
+        return predictions.tolist()
+
+    def _as_delivered(self, images: Tensor) -> Tensor:
+        size = self.fixed_batch_size or max(len(images), 2)  # A model that squeezes loses a batch of one.
+        padded = images[torch.arange(size) % len(images)].contiguous()
+        return self._outputs(self.model, padded)[: len(images)]
+
+    def _outputs(self, model: torch.nn.Module, images: Tensor) -> Tensor:
+        with torch.no_grad():
+            outputs: Any = model(images)
+        if isinstance(outputs, Mapping) or hasattr(outputs, "logits"):
+            outputs = outputs.get("logits", outputs) if isinstance(outputs, Mapping) else outputs.logits
+        elif isinstance(outputs, tuple | list) and outputs:
+            outputs = outputs[0]
+        expected = [len(images), self.classes]
+        if not isinstance(outputs, Tensor):
+            raise Fault(f"the model returns a {type(outputs).__name__}, not a tensor of shape {expected}")
+        if list(outputs.shape) != expected:
+            raise Fault(f"the model's output has shape {list(outputs.shape)}, not {expected} (images, classes)")
+        if not outputs.amax(1).isfinite().all():  # One NaN spoils the maximum. A log-probability of -inf doesn't.
+            raise Fault("the model's output holds NaN or infinity")
+        return outputs
+
+    def _tune(self, images: Tensor) -> None:
+        """Keep the first faster copy that gives the delivered model's outputs on this batch."""
+        self._tuned = True
+        expected = self._as_delivered(images)
+        for method, make in _faster_forms():
+            try:
+                faster = make(copy.deepcopy(self.model))
+                agrees = torch.allclose(self._outputs(faster, images.clone()), expected, rtol=1e-4, atol=1e-4)
+            except Exception:  # Many sound models can't be traced, or call view() in a way that needs plain strides.
+                continue
+            if agrees:
+                self._faster, self.method = faster, method
+                return
+
+
+def _faster_forms() -> Iterator[tuple[str, Callable[[Any], torch.nn.Module]]]:
+    from torch.fx.experimental.optimization import fuse
+
+    def channels_last(model: Any) -> Any:
+        return model.to(memory_format=torch.channels_last)
+
+    yield "channels last, batch norm folded", lambda model: channels_last(fuse(model, inplace=True))
+    yield "channels last", channels_last

@@ -1,0 +1,129 @@
+"""The conditions of a pass. Each function yields the causes of a failure, and nothing if all is well."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from pydantic import ValidationError
+
+from auditor.documents.acceptance import Acceptance, ModelSpec, split_name
+from auditor.documents.receipt import Receipt
+from auditor.verify import Unverified
+from auditor.verify.datasets import Dataset, same_classes
+from auditor.verify.record import Record
+
+
+def model_spec(rules: Acceptance, receipt: Receipt) -> ModelSpec:
+    """The rules' model, completed by the receipt's."""
+    try:
+        theirs = ModelSpec.model_validate(receipt.model or {}).model_dump(exclude_none=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        known = f"the keys are {', '.join(ModelSpec.model_fields)}"
+        problem = known if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise Unverified(f"the receipt's model.{fault['loc'][0]} cannot be read: {problem}") from None
+    ours = rules.model.model_dump(exclude_none=True) if rules.model else {}
+    for key in ours:
+        if key in theirs and ours[key] != theirs[key]:
+            raise Unverified(f"model.{key} is {ours[key]} in the rules, but {theirs[key]} in the receipt")
+    if "factory" in ours and "file" not in ours and "file" in theirs:
+        raise Unverified(f"the rules ask for torchvision's {ours['factory']}, but the receipt for {theirs['file']}'s")
+    return ModelSpec.model_validate(theirs | ours)
+
+
+def pin(rules: Acceptance, receipt: Receipt, sha256: str) -> Iterator[str]:
+    pinned = receipt.inputs.acceptance_sha256
+    if pinned and pinned != sha256:
+        yield f"these are not the rules that the receipt pins: they hash to {sha256}, not {pinned}"
+    if rules.tolerance_images and not pinned:
+        yield "a tolerance counts only if the receipt pins the rules, and it has no inputs.acceptance_sha256"
+
+
+def not_loosened(rules: Acceptance, dataset_sha256: str, earlier: Sequence[Record]) -> Iterator[str]:
+    """Once anyone has seen a score, rules may only get stricter. The model's description may be corrected."""
+    for record in earlier:
+        if record.correct is not None and (ways := list(_looser(rules, dataset_sha256, record))):
+            yield (
+                f"the rules are looser than when this run was scored on {record.verified_at:%Y-%m-%d}: "
+                f"{'; '.join(ways)}. New rules need a new run id"
+            )
+            return
+
+
+def _looser(rules: Acceptance, dataset_sha256: str, record: Record) -> Iterator[str]:
+    before = Acceptance.model_validate(record.rules)
+    if rules.tolerance_images > before.tolerance_images:
+        yield f"tolerance_images rose from {before.tolerance_images} to {rules.tolerance_images}"
+    if rules.min_accuracy < before.min_accuracy:
+        yield f"min_accuracy fell from {before.min_accuracy} to {rules.min_accuracy}"
+    if before.blind_test and not rules.blind_test:
+        yield "blind_test was dropped"
+    if dropped := [name for name in before.artifacts if name not in rules.agreed_files()]:
+        yield f"{', '.join(dropped)} is no longer required"
+    if rules.checkpoint != before.checkpoint:
+        yield f"the checkpoint was {before.checkpoint}"
+    if was := before.claim:
+        now = rules.claim
+        if not now or (now.file, now.key) != (was.file, was.key):
+            yield f"{was.key} in {was.file} is no longer the claim"
+        elif now.unit != was.unit and now.unit != record.claims[-1].unit:
+            yield f"the claim was read as a {record.claims[-1].unit}"
+    if dataset_sha256 != record.dataset_sha256:
+        yield f"the data set was {before.dataset.name} with hash {record.dataset_sha256}"
+    # Only the receipt's author would then say what model this is.
+    if before.model and before.model.factory and not (rules.model and rules.model.factory):
+        yield f"model.factory {before.model.factory} was dropped"
+
+
+def right_data(rules: Acceptance, receipt: Receipt, dataset: Dataset) -> Iterator[str]:
+    agreed, count = rules.dataset, len(dataset.labels)
+    if agreed.is_official and dataset.official != agreed.name:
+        found = f"that of {dataset.official}" if dataset.official else "other images, labels or class names"
+        yield f"{dataset.path} is not the official test set of {agreed.name}: it holds {found}"
+        return
+    for owner, pinned in (("the rules pin", agreed.sha256), ("the receipt pins", receipt.inputs.dataset_sha256)):
+        if pinned and pinned != dataset.sha256:
+            yield f"{dataset.path} is not the data set that {owner}: it hashes to {dataset.sha256}, not {pinned}"
+    if count != agreed.expected_images:
+        yield f"{dataset.path} holds {count:,} images, and the rules expect {agreed.expected_images:,}"
+
+
+def same_task(rules: Acceptance, receipt: Receipt) -> Iterator[str]:
+    """A claim about other images is not a claim about these."""
+    agreed, stated = rules.dataset, receipt.evaluation
+    if stated.split and split_name(stated.split) != split_name(agreed.split):
+        yield f"the receipt's evaluation.split is {stated.split}, and the rules' is {agreed.split}"
+    for key, count in (("expected_images", stated.expected_images), ("observed_images", stated.observed_images)):
+        if count is not None and count != agreed.expected_images:
+            yield f"the receipt's evaluation.{key} is {count:,}, and the rules expect {agreed.expected_images:,}"
+
+
+def class_order(stated: Sequence[str], owner: str, dataset: Dataset) -> Iterator[str]:
+    if len(stated) != len(dataset.classes):
+        yield f"{owner} {len(stated)} classes, and the data set has {len(dataset.classes)}"
+        return
+    for index, (name, true) in enumerate(zip(stated, dataset.classes, strict=True)):
+        if not same_classes([name], [true]) and name != str(index):
+            yield f"{owner} another class order: class {index} is {name} there, and {true} in the data set"
+            return
+
+
+def blind(rules: Acceptance, receipt: Receipt) -> Iterator[str]:
+    used = receipt.evaluation.test_feedback_used_for_selection
+    if rules.blind_test and used is not False:
+        yield f"the rules ask for a blind test, and test_feedback_used_for_selection is {str(used).lower()}, not false"
+
+
+def score(rules: Acceptance, record: Record, correct: int) -> Iterator[str]:
+    images = rules.dataset.expected_images
+    if not record.claims:
+        yield "nothing claims a score: state evaluation.correct in the receipt"
+    for claim in record.claims:
+        if (gap := abs(claim.correct - correct)) > rules.tolerance_images:
+            allowed = f" (tolerance {rules.tolerance_images})" if rules.tolerance_images else ""
+            yield (
+                f"{claim.source} claims {claim.correct:,} correct, and the weights score {correct:,}: "
+                f"{gap:,} image{'s' * (gap != 1)} {'fewer' if correct < claim.correct else 'more'}{allowed}"
+            )
+    if correct < (needed := math.ceil(Fraction(rules.min_accuracy) * images)):
+        yield f"{correct:,} correct is below the minimum: min_accuracy {rules.min_accuracy} needs {needed:,}"

@@ -1,0 +1,74 @@
+"""Prints a verification."""
+
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from tabulate import tabulate
+
+from auditor.present.terminal import one_line, say
+from auditor.verify.record import Record
+
+_WIDTH = 100
+_CLASSES_SHOWN = 20
+
+
+def show(record: Record) -> None:
+    say(f"{one_line(record.run_id)}: {'verified_complete' if record.passed else 'unverified'}")
+    _list(record.causes)
+    say()
+    for label, value in _facts(record):
+        say(f"{label:<12} {one_line(value)}")
+    if scores := [score for score in record.per_class if score.images]:
+        heading = "class"
+        if len(scores) > _CLASSES_SHOWN:
+            heading = f"class (the weakest {_CLASSES_SHOWN} of {len(scores)})"
+            scores = sorted(scores, key=lambda score: score.correct / score.images)[:_CLASSES_SHOWN]
+        rows = [(one_line(s.name), f"{s.correct:,}", f"{s.images:,}", f"{s.correct / s.images:.1%}") for s in scores]
+        headers = (heading, "correct", "images", "accuracy")
+        say("\n" + tabulate(rows, headers, disable_numparse=True, colalign=("left", "right", "right", "right")))
+    nulls = [f"The receipt leaves these inputs null: {', '.join(record.null_inputs)}."] if record.null_inputs else []
+    for heading, items in (("Likely causes", record.likely_causes), ("Notes", [*record.notes, *nulls])):
+        if items:
+            say(f"\n{heading}")
+            _list(items)
+
+
+def _list(items: Iterable[str]) -> None:
+    for item in items:
+        wrapping = textwrap.TextWrapper(_WIDTH, "  - ", "    ", break_long_words=False, break_on_hyphens=False)
+        say(wrapping.fill(one_line(item)))
+
+
+def _facts(record: Record) -> Iterator[tuple[str, str]]:
+    if record.correct is None or not record.observed_images:
+        yield "score", "not measured"
+    else:
+        yield (
+            "score",
+            f"{record.correct:,} of {record.observed_images:,} ({record.correct / record.observed_images:.2%})",
+        )
+    for claim in record.claims:
+        yield "claim", f"{claim.correct:,} ({claim.source}{'' if claim.unit == 'count' else f': {claim.written}'})"
+    yield "checkpoint", record.checkpoint + (f" ({record.checkpoint_form})" if record.checkpoint_form else "")
+    if record.checkpoint_sha256:
+        yield "", f"sha256 {record.checkpoint_sha256}"
+    yield "data set", f"{record.rules['dataset']['name']} ({record.dataset_layout})"
+    yield "", f"sha256 {record.dataset_sha256}"
+    if record.predictions_sha256:
+        yield "predictions", f"sha256 {record.predictions_sha256}"
+    if record.isolation:
+        yield "isolation", record.isolation
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Loading", total=None)
+        yield lambda done, total: bar.update(task, description="Scoring", completed=done, total=total)

@@ -1,0 +1,91 @@
+"""Writes a verification for others. Imported elsewhere, either file is only a claim."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from auditor.documents.policy import load_policy
+from auditor.errors import AuditorError
+from auditor.verify.bundles import RECEIPT, RULES
+from auditor.verify.delivery import Delivery
+from auditor.verify.record import Record
+
+PREDICATE_TYPE = "urn:auditor:verification:v1"
+
+
+@dataclass(frozen=True)
+class Exports:
+    statement: Path | None = None
+    filled_receipt: Path | None = None
+    policy: Path | None = None
+
+    def check(self, given: Delivery, inputs: Iterable[Path]) -> None:
+        """Before the model runs, so that a slip costs neither time nor evidence."""
+        names = (RECEIPT, RULES, *given.rules.agreed_files(), *given.receipt.artifacts_sha256)
+        taken = {
+            path.resolve() for path in (*inputs, *(given.bundle.path / name for name in names if "\0" not in name))
+        }
+        for target in filter(None, (self.statement, self.filled_receipt)):
+            if target.resolve() in taken:
+                raise AuditorError("is a file that verify reads or writes already", path=target, remedy="Name another.")
+            if target.is_dir() or not target.parent.is_dir():
+                raise AuditorError("cannot be written", path=target, remedy="Name a file in a folder that exists.")
+            taken.add(target.resolve())
+        if self.filled_receipt:
+            load_policy(self.policy)
+
+    def write(self, record: Record, given: Delivery, ledger: Path) -> None:
+        if self.statement:
+            self.statement.write_text(json.dumps(statement(record), indent=2) + "\n", encoding="utf-8")
+        if self.filled_receipt:
+            from auditor.api import Ledger
+
+            [report] = Ledger(ledger, policy=self.policy).report([record.run_id])
+            self.filled_receipt.write_text(filled_receipt(record, given, report.as_json()), encoding="utf-8")
+
+
+def statement(record: Record) -> dict[str, Any]:
+    """An unsigned in-toto statement, v1. The checkpoint is its first subject."""
+    hashes = record.artifacts_sha256 | {RECEIPT: record.receipt_sha256}
+    names = sorted(hashes, key=lambda name: name != record.checkpoint)
+    return {
+        "_type": "https://in-toto.io/Statement/v1",
+        "subject": [{"name": name, "digest": {"sha256": hashes[name]}} for name in names],
+        "predicateType": PREDICATE_TYPE,
+        "predicate": record.model_dump(mode="json"),
+    }
+
+
+def filled_receipt(record: Record, given: Delivery, report: Mapping[str, Any]) -> str:
+    """Edits the YAML tree, so that all else stays as it was typed."""
+    evaluation = {
+        "checkpoint_sha256": record.checkpoint_sha256,
+        "split": given.rules.dataset.split,
+        "expected_images": given.rules.dataset.expected_images,
+        "observed_images": record.observed_images,
+        "correct": record.correct,
+        "checkpoint_reloaded": record.correct is not None,
+        "predictions_sha256": record.predictions_sha256,
+    }
+    root = yaml.compose(given.receipt_bytes, yaml.SafeLoader)
+    assert isinstance(root, yaml.MappingNode)
+    for block, values in (("evaluation", evaluation), ("cost_usd", report["cost_usd"]), ("verdict", report["verdict"])):
+        _fill(root, block, values)
+    return "# Filled by `auditor verify`. In any other ledger, this is a claim.\n" + str(yaml.serialize(root))
+
+
+def _fill(root: yaml.MappingNode, block: str, values: Mapping[str, object]) -> None:
+    filled = yaml.compose(yaml.safe_dump({block: dict(values)}, sort_keys=False), yaml.SafeLoader)
+    assert filled
+    [(key, node)] = filled.value
+    for index, (old_key, old) in enumerate(root.value):
+        if old_key.value == block:
+            if isinstance(old, yaml.MappingNode):
+                node.value += [pair for pair in old.value if pair[0].value not in values]
+            root.value[index] = (key, node)
+            return
+    root.value.append((key, node))

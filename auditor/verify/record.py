@@ -1,0 +1,56 @@
+"""What one verification found. The ledger stores it as JSON."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Claim(_Part):
+    source: str
+    written: str
+    unit: str
+    correct: int
+
+
+class ClassScore(_Part):
+    name: str
+    correct: int
+    images: int
+
+
+class Record(_Part):
+    run_id: str
+    passed: bool = False
+    exit_code: int = 1
+    causes: list[str] = []
+    likely_causes: list[str] = []  # Of a score that differs from its claim.
+    notes: list[str] = []
+    correct: int | None = None  # Null unless every image was scored.
+    observed_images: int | None = None
+    claimed_correct: int | None = None  # The claim that is furthest from the score.
+    claims: list[Claim] = []
+    per_class: list[ClassScore] = []
+    predictions_sha256: str | None = None
+    checkpoint: str
+    checkpoint_sha256: str | None = None
+    checkpoint_form: str | None = None
+    artifacts_sha256: dict[str, str] = {}  # Of the files as they were found.
+    receipt_sha256: str
+    acceptance_sha256: str
+    archive_sha256: str | None = None
+    dataset_sha256: str
+    dataset_layout: str
+    rules: dict[str, Any]
+    rules_from: str  # "option" or "bundle"
+    model: dict[str, Any] | None = None  # As it was run.
+    inference: str | None = None
+    isolation: str | None = None
+    null_inputs: list[str]
+    versions: dict[str, str]
+    command: str | None
+    verified_at: datetime

@@ -1,0 +1,2 @@
+-- One row: the sighting of a receipt's private copy, which takes the receipt's own path.
+update sightings set path = $place where path = $copy
