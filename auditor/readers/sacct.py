@@ -18,6 +18,7 @@ TABLE = Table(
         "submitted_at": Field(TIME, "Submit"),
         "job_id": Field(VERBATIM, "JobID", "JobIDRaw", required=True),
         "raw_job_id": Field(VERBATIM, "JobIDRaw"),
+        "state": Field(KEYWORD),
         "cluster": Field(TEXT),
         "account": Field(TEXT),
         "elapsed_raw": Field(NUMBER, "ElapsedRaw"),

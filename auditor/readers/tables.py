@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,11 @@ from auditor.readers.tables_typing import File
 from auditor.store import sql
 
 BULK_BYTES = 2**20  # Smaller files are staged together, which is quicker than a scan for each.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableReader(Reader):
+    table: Table
 
 
 def look(name: str, path: Path, head: bytes) -> Sample | None:
@@ -45,7 +50,26 @@ def reader(
     days_in_name: bool = False,
 ) -> Reader:
     load_files = partial(load, table, kind, name=name)
-    return Reader(name, title, kind, identify or table.identify, load_files, True, comes_in_parts, days_in_name)
+    identify = identify or table.identify
+    return TableReader(name, title, kind, identify, load_files, True, comes_in_parts, days_in_name, table=table)
+
+
+def nearest(readers: Iterable[Reader], sample: Sample, *, is_named: bool) -> AuditorError | None:
+    """The error for a table that lacks just one column of a format. One found in a folder must be more alike."""
+    near = []
+    for candidate in readers:
+        if isinstance(candidate, TableReader):
+            table = candidate.table
+            for header in filter(None, map(table.adapt, candidates(sample))):
+                lacking = table.lacks(header) + [name for name in table.signature if not header.has(name)]
+                shared = sum(any(map(header.has, table.names(name))) for name in table.fields)
+                if len(lacking) == 1 and shared >= (2 if is_named else max(4, len(table.fields) // 2)):
+                    near.append((shared, candidate.title, lacking[0], header.line))
+    if not near:
+        return None
+    _, title, column, line = max(near, key=lambda found: found[0])
+    remedy = "Add or rename that column. Another vendor's table needs a [[csv]] mapping in the policy."
+    return AuditorError(f"looks like {title}, but has no {column}", path=sample.name, line=line or None, remedy=remedy)
 
 
 def load(
@@ -97,7 +121,7 @@ def _create_cells(
     bulk = {}
     for source_id, file in files.items():
         if file.header.form == "parquet" and not table.pivoted:
-            bulk[source_id] = tables_bulk.from_parquet(table, file.sample, file.header)
+            bulk[source_id] = tables_bulk.from_parquet(db, table, file.sample, file.header)
         elif file.header.form == "text" and not table.pivoted and file.sample.path.stat().st_size > BULK_BYTES:
             copy = scratch / f"{source_id}.parquet"
             if query := tables_bulk.from_csv(db, table, file.sample, file.header, copy):

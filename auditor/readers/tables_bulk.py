@@ -62,60 +62,72 @@ def parquet_columns(sample: Sample) -> dict[str, str]:
         raise AuditorError("is a damaged Parquet file", path=sample.name, remedy="Download it again.") from None
 
 
-def _fields(table: Table, sample: Sample, header: Header, columns: Sequence[str]) -> str:
-    def text(place: int) -> str:
-        cell, nulls = f"trim({columns[place]})", ", ".join(map(literal, ("", *table.nulls)))
-        return f"case when {cell} not in ({nulls}) then {cell} end"
+def _used(table: Table, sample: Sample, header: Header) -> list[int]:
+    gathered = (keys.values() for keys in table.gathered(header).values())
+    return sorted({*table.places(header, sample).values()}.union(*gathered))
 
-    texts = {name: text(place) for name, place in table.places(header, sample).items()}
+
+def _select(db: Connection, table: Table, sample: Sample, header: Header, path: Path, cells: Mapping[int, str]) -> str:
+    """A query of line and fields. Only untidy columns are tidied, since work on the others stays once per value."""
+    nulls = ", ".join(map(literal, ("", *table.nulls)))
+    tests = ", ".join(
+        f"min({cell}) < '!' or bool_or(suffix({cell}, ' ')) or bool_or(list_contains([{nulls}], {cell}))"
+        for cell in cells.values()
+    )
+    [untidy] = db.execute(f"select {tests} from {_parquet(path)}").fetchall()
+    tidy = {
+        place: f"case when trim({cell}) not in ({nulls}) then trim({cell}) end" if is_untidy else cell
+        for (place, cell), is_untidy in zip(cells.items(), untidy, strict=True)
+    }
+    texts = {name: tidy[place] for name, place in table.places(header, sample).items()}
     for name, keys in table.gathered(header).items():
         if keys:
-            pairs = ", ".join(f"{literal(key)}, {text(place)}" for key, place in keys.items())
-            texts[name] = f"json_merge_patch('{{}}', json_object({pairs}))::varchar"  # Merging drops the nulls.
+            pairs = ", ".join(f"{literal(key)}, {tidy[place]}" for key, place in keys.items())
+            texts[name] = f"nullif(json_merge_patch('{{}}', json_object({pairs}))::varchar, '{{}}')"  # Drops nulls.
     for name, constant in header.constants.items():
-        texts[name] = f"coalesce({texts.get(name, 'null')}, {literal(constant)})"
-    return ", ".join(f'{texts.get(name, "null::varchar")} as "{name}"' for name in table.fields)
+        texts[name] = f"coalesce({texts.get(name, 'null')}, nullif({literal(constant)}, ''))"
+    fields = ", ".join(f'{texts.get(name, "null::varchar")} as "{name}"' for name in table.fields)
+    return f"select file_row_number + {header.line + 1} as line, {fields} from {_parquet(path)}"
 
 
-def from_parquet(table: Table, sample: Sample, header: Header) -> str:
+def from_parquet(db: Connection, table: Table, sample: Sample, header: Header) -> str:
     """A query of line and fields. A row's number stands for its line."""
-    fields = _fields(table, sample, header, list(parquet_columns(sample).values()))
-    return f"select file_row_number + 1 as line, {fields} from {_parquet(sample.path)}"
+    columns = list(parquet_columns(sample).values())
+    cells = {place: columns[place] for place in _used(table, sample, header)}
+    return _select(db, table, sample, header, sample.path, cells)
 
 
 def from_csv(db: Connection, table: Table, sample: Sample, header: Header, scratch: Path) -> str | None:
     """A query of line and fields, or None unless each line below the header is one row of data.
 
-    DuckDB numbers the rows of a CSV on one thread only, so the fields go through a Parquet file, which keeps order.
+    DuckDB numbers the rows of a CSV on one thread only, so the cells go through a Parquet file, which keeps order.
     """
-    columns = [f"c{place}" for place in range(len(header.headings))]
+    columns = {f"c{place}": "varchar" for place in range(len(header.headings))}
+    cells = {place: f"c{place}" for place in _used(table, sample, header)}
     quote = literal("" if header.separator == table.unquoted_separator else '"')
-    source = (
-        f"read_csv({file_literal(sample.path)}, auto_detect = false, header = false, skip = {header.line}, "
-        f"delim = {literal(header.separator)}, quote = {quote}, escape = {quote}, compression = 'none', "
-        f"hive_partitioning = false, columns = {dict.fromkeys(columns, 'varchar')})"
+    copy = (
+        f"copy (select {', '.join(cells.values())} from read_csv({file_literal(sample.path)}, auto_detect = false, "
+        f"header = false, skip = {header.line}, delim = {literal(header.separator)}, quote = {quote}, "
+        f"escape = {quote}, nullstr = {['', *table.nulls]}, compression = 'none', hive_partitioning = false, "
+        f"columns = {columns})) to {literal(scratch)} (format parquet, write_bloom_filter false, preserve_order true)"
     )
-    places = {*table.places(header, sample).values()}.union(
-        *(keys.values() for keys in table.gathered(header).values())
-    )
-    used = ", ".join(columns[place] for place in sorted(places))
-    fields = _fields(table, sample, header, columns)
-    day = columns[table.places(header, sample)[table.dated_by]]
+    day = cells.get(table.places(header, sample).get(table.dated_by, -1), "null")
     with db.cursor() as aside:  # A refusal must not end the caller's transaction.
         try:
-            aside.execute(f"copy (select {used} from {source}) to {literal(scratch)} (format parquet)")
+            aside.execute(copy)
         except (duckdb.InvalidInputException, duckdb.ConversionException):
             return None
         counts = aside.execute(f"select count(*), count_if({day} between '0' and ':') from {_parquet(scratch)}")
         if set(counts.fetchall()[0]) != {_count_lines(sample.path) - header.line}:
             return None
-    return f"select file_row_number + {header.line + 1} as line, {fields} from {_parquet(scratch)}"
+    return _select(db, table, sample, header, scratch, cells)
 
 
 def _count_lines(path: Path) -> int:
     """Up to the last line that is not blank."""
     ends, last = 0, b""
     with path.open("rb", buffering=0) as file:
-        while block := file.read(2**18):
-            ends, last = ends + block.count(b"\n"), block
+        while block := file.read(2**16):
+            ends += len(block) - len(block.replace(b"\n", b""))  # Several times as fast as count().
+            last = block
     return ends - last[len(last.rstrip()) :].count(b"\n") + 1

@@ -41,11 +41,11 @@ def _time(text: str, locale: Locale) -> str:
 
 def tags_without(prefix: str) -> Type:
     """Tags, less the start of a key that the provider put there."""
-    pair = r'"[^"\\@]*": ?"[^"\\@]+"'
+    pair = r'"[^"\\@\x00-\x1f]*": ?"[^"\\@\x00-\x1f]+"'
     is_clean = (
         rf"regexp_full_match({{0}}, '\{{{{({pair}(, ?{pair})*)?\}}}}') and not regexp_matches({{0}}, '\"({prefix})')"
     )
-    return Type("try_cast({0} as json)", is_clean + " and json_valid({0})", lambda text, _: values.tags(text, prefix))
+    return Type("try_cast({0} as json)", is_clean, lambda text, _: values.tags(text, prefix))
 
 
 # DuckDB's casts accept too much, so only these spellings reach them unchecked.

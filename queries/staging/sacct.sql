@@ -3,9 +3,11 @@ create or replace temp view slurm_jobs as
 with jobs as (
     select
         *,
-        case when ended_at is not null then coalesce(
-            elapsed_raw, elapsed, greatest(date_diff('second', started_at, ended_at), 0)
-        ) end as seconds,
+        -- A job can be over and still have no end. One that is running has used more than its elapsed time says.
+        ended_at is not null or regexp_matches(
+            state, '^(boot_fail|cancelled|completed|deadline|failed|node_fail|out_of_memory|preempted|timeout)'
+        ) as is_over,
+        case when is_over then coalesce(elapsed_raw, elapsed, date_diff('second', started_at, ended_at)) end as seconds,
         coalesce(try_cast(regexp_extract(tres, '(?:^|,)cpu=(\d+)(?:,|$)', 1) as bigint), cpus) as cpu_count,
         -- The untyped count holds the typed ones.
         coalesce(
@@ -31,12 +33,12 @@ select
     resource,
     started_at,
     -- When the clocks go back, a local end can read as before its start.
-    case when ended_at < started_at then started_at + to_seconds(seconds) else ended_at end as ended_at,
+    case when ended_at >= started_at then ended_at else started_at + to_seconds(seconds) end as ended_at,
     case
         when cpu_count is null then refuse(
             source_id, line, 'this job has no count of CPUs', 'Add AllocTRES and AllocCPUS to sacct --format.'
         )
-        when seconds < 0 or cpu_count < 0 then refuse(source_id, line, 'a count is negative', 'Run sacct again.')
+        when seconds < 0 or cpu_count < 0 then refuse(source_id, line, 'its time or CPUs are negative', 'Run sacct again, with ElapsedRaw.')
         else seconds * (case resource when 'cpu' then cpu_count else gpu_count end)::bigint
     end as quantity,
     'second' as unit
