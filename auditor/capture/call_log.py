@@ -24,12 +24,10 @@ def append_line(path: Path, record: Mapping[str, Any], *, create: bool = True) -
     line = _encoded(record)
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | (os.O_CREAT if create else 0), 0o666)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
         if (written := os.write(descriptor, line)) < len(line):
-            os.ftruncate(descriptor, os.fstat(descriptor).st_size - written)
+            os.ftruncate(descriptor, os.lseek(descriptor, 0, os.SEEK_CUR) - written)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     finally:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)  # A process forked meanwhile would keep the lock past our close.
         os.close(descriptor)
 
 

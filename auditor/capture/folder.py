@@ -75,6 +75,8 @@ def read_receipt(folder: Path) -> Receipt:
 def write_receipt(folder: Path, receipt: Receipt) -> None:
     """Readers see the old receipt or the new one, whenever we die."""
     document = receipt.model_dump(exclude_unset=True)
+    if "inputs" in document:
+        document["inputs"] = receipt.inputs.model_dump()  # What was not pinned shows as null.
     text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
     parse_receipt(text, folder / RECEIPT)  # Never replace a valid receipt with one past our own limits.
     draft = folder / f".{RECEIPT}.new"

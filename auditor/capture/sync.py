@@ -10,6 +10,7 @@ from pathlib import Path
 
 from auditor.capture import clock
 from auditor.capture.admin_api import REPORTS, admin_client, fetch_pages
+from auditor.documents.policy import load_policy
 from auditor.errors import AuditorError
 from auditor.ingest import FileResult, import_paths
 from auditor.store.ledger_file import locate, opened
@@ -41,7 +42,10 @@ def _save(pages: Mapping[str, bytes], parent: Path, fetched_at: datetime) -> Pat
     return folder
 
 
-def sync_openai(month: str | None, out: Path, account: str | None, ledger: Path | None) -> list[FileResult]:
+def sync_openai(
+    month: str | None, out: Path, account: str | None, ledger: Path | None, policy: Path | None
+) -> list[FileResult]:
+    load_policy(policy)  # A mistake in it should stop us before the fetch.
     fetched_at = clock.now().replace(microsecond=0)  # Before the first page: no page is older than this.
     start, end = _period(month, fetched_at)
     with admin_client() as client:
@@ -55,7 +59,9 @@ def sync_openai(month: str | None, out: Path, account: str | None, ledger: Path 
     with opened(locate(ledger), write=True) as db:
         try:
             files = [folder / name for name in pages]  # Named outright, so that none is passed over.
-            return import_paths(db, files, exported_at=fetched_at, covers=covers, account=account, together=True)
+            return import_paths(
+                db, files, exported_at=fetched_at, covers=covers, account=account, policy=policy, together=True
+            )
         except AuditorError as error:
             error.remedy = f"Nothing was imported. The pages are in {folder}."
             raise

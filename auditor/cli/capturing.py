@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from auditor.cli.options import LedgerPath
+from auditor.cli.options import LedgerPath, PolicyPath
 from auditor.errors import AuditorError
 from auditor.present.terminal import one_line, say, warn
 
@@ -26,7 +26,7 @@ def _labels(pairs: list[str]) -> dict[str, str]:
 
 
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent and its arguments.")],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The agent and its arguments, after --.")],
     run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: a new, unique one.")] = None,
     after: Annotated[
         list[str] | None, typer.Option(metavar="RUN", help="An earlier attempt, by id or folder. Repeatable.")
@@ -95,7 +95,7 @@ def run(
 
 def event(
     kind: Annotated[
-        str | None, typer.Argument(metavar="[KIND]", help="permission_grant, task_hint, manual_edit or another word.")
+        str | None, typer.Argument(metavar="KIND", help="permission_grant, task_hint, manual_edit or another word.")
     ] = None,
     folder: Annotated[
         Path | None, typer.Option("--in", metavar="FOLDER", help="The run's folder. Default: $AUDITOR_RUN_DIR.")
@@ -117,7 +117,10 @@ def event(
         bool, typer.Option("--log-complete", help="Declare that every intervention has an event.")
     ] = False,
 ) -> None:
-    """Record that a person stepped in, and print the event's id."""
+    """Record that a person stepped in.
+
+    Prints the event's id, by which a later call can update it.
+    """
     from auditor.capture.events import declare_log_complete, record_event, run_folder
     from auditor.capture.folder import changing_receipt, read_receipt
 
@@ -155,9 +158,13 @@ def sync(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where each fetch gets a folder.")] = Path("bills"),
     account: Annotated[str | None, typer.Option(metavar="ID", help="The organisation, if you have several.")] = None,
     ledger: LedgerPath = None,
+    policy: PolicyPath = None,
 ) -> None:
-    """Fetch a month's costs and usage with $OPENAI_ADMIN_KEY, save the pages and import them."""
+    """Fetch and import a month's costs and usage.
+
+    Needs an admin key in $OPENAI_ADMIN_KEY. The pages are saved as files, and go in together or not at all.
+    """
     from auditor.capture.sync import sync_openai
     from auditor.present.imports import show
 
-    show(sync_openai(month, out, account, ledger))
+    show(sync_openai(month, out, account, ledger, policy))

@@ -132,3 +132,29 @@ def test_a_call_in_flight_counts_as_unknown_only_once_its_recorder_is_dead(cli, 
     run = report(cli, "r1")
     assert run["estimate_usd"] is None
     assert "log_incomplete" in {reason["code"] for reason in run["reasons"]}
+
+
+def post(mock=""):
+    request = f"os.environ['OPENAI_BASE_URL'] + '/responses', b'{{\"model\": \"{MODEL}\"}}', {{'x-mock': '{mock}'}}"
+    return "--", sys.executable, "-c", f"import os, urllib.request as web; web.urlopen(web.Request({request})).read()"
+
+
+def test_a_day_with_no_spend_is_covered_and_settles_with_a_later_sync(cli, sync_later):
+    cli("run", "--run-id", "r1", *post("429"), exits=1)
+    cli("import", "runs")
+    sync_later(days=0.1)
+    assert {reason["code"] for reason in report(cli, "r1")["reasons"]} == {"bill_provisional"}
+
+    sync_later()
+
+    assert Decimal(report(cli, "r1")["total_usd"]) == seconds("r1") * Decimal("0.001")
+
+
+def test_a_fault_in_recording_keeps_the_cost_unknown_even_where_the_bill_agrees(cli, sync_later):
+    cli("run", "--run-id", "r1", *post("garbage"))
+    cli("import", "runs")
+    sync_later()
+
+    run = report(cli, "r1")
+    assert run["total_usd"] is None
+    assert "log_incomplete" in {reason["code"] for reason in run["reasons"]}

@@ -299,3 +299,13 @@ def test_real_bodies_keep_their_whole_usage(samples):
         assert log.lines[0]["usage"] == {key: count for key, count in body["usage"].items() if count is not None}
         assert log.lines[0]["model"] == body["model"]
     assert paths
+
+
+def test_a_response_with_no_tool_usage_has_its_searches_counted_but_not_its_page_opens():
+    output = [{"type": "web_search_call", "action": {"type": kind}} for kind in ("search", "open_page", "search")]
+    call = Call(log := Memory(), "openai", "responses", MODEL, {})
+    call.answered(200, {})
+    call.feed(json.dumps({"object": "response", "output": output, "usage": {"input_tokens": 1}}).encode())
+    call.completed()
+
+    assert log.lines[0]["tool_usage"] == {"web_search": {"num_requests": 2}}

@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
@@ -285,3 +286,14 @@ def test_arguments_are_stored_without_credentials_or_prompts(monkeypatch, given,
     monkeypatch.setenv("ACME_TOKEN", "from-the-environment")
 
     assert " ".join(scrub_arguments(given.split(" "))) == (kept or given)
+
+
+def test_a_full_disk_fails_no_call_and_leaves_whole_lines_and_a_sign_of_the_loss(start):
+    limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))  # noqa: E731
+    process = start("--out", "r", *python("for _ in range(60): call()"), preexec_fn=limit)
+    process.communicate()
+
+    logged = lines("r/calls.jsonl")
+    assert process.returncode == 0
+    assert any("log_incomplete" in line for line in logged) or lines("r/meter.jsonl")[-1]["end"] is None
+    assert 0 < sum("usage" in line for line in logged) == 60 - len(list(Path("r").glob("*in-flight*"))) < 60

@@ -35,14 +35,14 @@ def billed(cli):
 
 def test_every_page_of_the_month_is_saved_and_imported_with_exact_amounts(cli, sync, provider):
     provider.buckets_per_page = 12
-    provider.books.append(spend(at(9), tokens=12_345_678_901_234_567))  # More digits than a float holds.
+    provider.books.append(spend(at(9), searches=Decimal("123456789.0123456789")))  # More digits than a float has.
 
     sync()
 
-    assert billed(cli) == Decimal("1234567890.1234567") + Decimal("0.32")
+    assert billed(cli) == Decimal("1234567.890123456789") + Decimal("0.42")
     [folder] = Path("bills/openai/2026-10").iterdir()
     assert sorted(path.name for path in folder.glob("costs-*")) == [f"costs-00{number}.json" for number in (1, 2, 3)]
-    assert "1234567890.1234567" in (folder / "costs-001.json").read_text()
+    assert "1234567.890123456789" in (folder / "costs-001.json").read_text()
     assert {path.stat().st_mtime for path in folder.iterdir()} == {at(5, month=11).timestamp()}
     reports = {request.path.rpartition("/")[2] for request in provider.requests}
     assert reports == {"costs", "completions", "decisions", "web_search_calls", "embeddings"}
