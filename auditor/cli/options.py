@@ -12,3 +12,5 @@ LedgerPath = Annotated[
 PolicyPath = Annotated[
     Path | None, typer.Option("--policy", metavar="FILE", help="The policy. Default: ./auditor.toml, if it exists.")
 ]
+Runs = Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Run ids or globs. Default: all.")]
+Month = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Only this month.")]

@@ -9,12 +9,12 @@ from pydantic import BeforeValidator, Field, PlainSerializer, StringConstraints
 
 Category = Literal["responses_tokens", "decision_calls", "web_search", "compute_and_tools"]
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 
 def _number(value: object) -> object:
-    if isinstance(value, bool) or (isinstance(value, str) and not _NUMBER.fullmatch(value.strip())):
+    if isinstance(value, bool) or (isinstance(value, str) and not NUMBER.fullmatch(value.strip())):
         raise ValueError(f"{value!r} is no plain number: write it like 1250.5, with no comma, unit or symbol")
     return value
 

@@ -1,7 +1,7 @@
 -- One row per stretch of days on which one bill replaces another.
 with replaced as (
     select distinct contest_id, totals_agree, unnest([winner, loser]) as slice_id
-    from overlaps
+    from rivalries
     join fates as won on won.slice_id = winner
     join fates as lost on lost.slice_id = loser
     where won.is_live <> lost.is_live

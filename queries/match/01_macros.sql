@@ -60,3 +60,7 @@ create temp macro plain_category(service, provider) as case
     when provider in ('tavily', 'exa', 'brave') then 'web_search'
     else 'compute_and_tools'
 end;
+
+-- Splits a pool by a field, if every member of the pool knows that field.
+create temp macro narrowed(pool, field) as
+    pool || '/' || if(bool_and(field is not null) over (partition by pool), length(field) || ':' || field, '');

@@ -15,7 +15,7 @@ from all_cells
 where not is_marker
 group by all;
 
-create temp table overlaps as
+create temp table rivalries as
 with bills as (
     select bill_id, min(exported_at) as exported_at, min(bill_sha256) as sha256, flatten(list(paths)) as paths
     from bill_files
@@ -112,6 +112,6 @@ select
     if(a_wins, b_slice, a_slice) as loser
 from edges join contests using (contest_id);
 
-insert into fates (slice_id) select distinct unnest([winner, loser]) from overlaps;
+insert into fates (slice_id) select distinct unnest([winner, loser]) from rivalries;
 
 select count(*) as undecided from fates;

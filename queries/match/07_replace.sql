@@ -4,7 +4,7 @@ where slice_id in (
     with unbeaten as (
         select slice_id from fates where is_live is null
         except
-        select loser from overlaps join fates on fates.slice_id = winner where is_live is null
+        select loser from rivalries join fates on fates.slice_id = winner where is_live is null
     ),
 
     -- Three bills can beat each other in a ring. Then the latest stays.
@@ -21,7 +21,7 @@ where slice_id in (
 update fates set is_live = false, is_restated = replaced.is_restated
 from (
     select if(slice_id = winner, loser, winner) as slice_id, not bool_and(totals_agree) as is_restated
-    from (select *, unnest([winner, loser]) as slice_id from overlaps) join fates using (slice_id)
+    from (select *, unnest([winner, loser]) as slice_id from rivalries) join fates using (slice_id)
     where is_live
     group by all
 ) as replaced

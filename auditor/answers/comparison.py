@@ -1,0 +1,92 @@
+"""Compares harnesses, or any grouping of runs, by what a verified delivery cost."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from decimal import Decimal
+
+from auditor.errors import AuditorError
+from auditor.judge.audit import TWELFTH_PLACE, Audit
+from auditor.present import words
+from auditor.results import CATEGORIES, Group, RunReport
+
+# What must be equal for two groups to be ranked: their tasks, and the categories that a waiver set to zero.
+Terms = tuple[frozenset[str | None], frozenset[str]]
+
+
+def compare(audit: Audit, run_ids: list[str], by: str) -> list[Group]:
+    reports = {run.run_id: run for run in audit.reports(audit.with_earlier_attempts(run_ids))}
+    members: dict[str | None, list[RunReport]] = defaultdict(list)
+    for run_id in run_ids:
+        members[_key(reports[run_id], by)].append(reports[run_id])
+    if by not in ("harness_commit", "task") and set(members) == {None}:
+        labels = sorted({label for run in reports.values() for label in run.labels})
+        remedy = f"Choose from: {', '.join(['harness_commit', 'task', *labels])}."
+        raise AuditorError(f"no receipt has a label {by!r}", remedy=remedy)
+
+    groups: list[tuple[Group, Terms]] = []
+    for key, runs in members.items():
+        attempts = [reports[run_id] for run_id in audit.with_earlier_attempts(run.run_id for run in runs)]
+        waived = frozenset(category for run in attempts for category in run.waived)
+        groups.append((_group(key, runs, attempts, by), (frozenset(run.task_sha256 for run in runs), waived)))
+    return _ranked(_judged(groups))
+
+
+def _key(run: RunReport, by: str) -> str | None:
+    fixed = {"harness_commit": run.harness_commit, "task": run.task_sha256}
+    return fixed[by] if by in fixed else run.labels.get(by.removeprefix("label:"))
+
+
+def _group(key: str | None, runs: list[RunReport], attempts: list[RunReport], by: str) -> Group:
+    known_usd = sum((run.known_by_category_usd[category] for run in attempts for category in CATEGORIES), Decimal(0))
+    unknown = {category for run in attempts for category in CATEGORIES if run.cost_usd[category] is None}
+    is_known = all(run.total_usd is not None for run in runs)
+    verified = sum(run.verdict.deliverable == "verified_complete" for run in runs)
+    minutes = [Decimal(0) if run.verdict.human == "none" else run.human_minutes for run in attempts]
+    because = [] if key is not None else [f"these runs state no {by}"]
+    if not is_known:
+        names = [words.CATEGORY_NAMES[category] for category in CATEGORIES if category in unknown]
+        because.append(f"unknown cost of {', '.join(names) or 'earlier attempts'}")
+    return Group(
+        key=key,
+        run_ids=[run.run_id for run in runs],
+        attempts=len(attempts),
+        verified=verified,
+        cost_usd=known_usd if is_known else None,
+        known_usd=known_usd,
+        usd_per_verified=(known_usd / verified).quantize(TWELFTH_PLACE) if is_known and verified else None,
+        interventions=dict(Counter(event["kind"] for run in attempts for event in run.events).most_common()),
+        interventions_complete=all(run.log_complete for run in attempts),
+        human_minutes=None if None in minutes else sum(filter(None, minutes), Decimal(0)),
+        comparable=not because,
+        not_comparable_because=because,
+        rank=None,
+    )
+
+
+def _judged(groups: list[tuple[Group, Terms]]) -> list[Group]:
+    """The groups on the most common terms are compared. With no clear majority, none is."""
+    common = Counter(terms for group, terms in groups if group.comparable).most_common(2)
+    has_majority = len(common) < 2 or common[0][1] > common[1][1]
+    judged = []
+    for group, terms in groups:
+        if group.comparable and not (has_majority and terms == common[0][0]):
+            tasks, waived = next(other for other, _ in common if other != terms)
+            differences = {"its tasks differ from another group's": terms[0] != tasks}
+            names = ", ".join(words.CATEGORY_NAMES[category] for category in sorted(terms[1] ^ waived))
+            differences[f"{names} is waived in one group and counted in another"] = terms[1] != waived
+            because = [text for text, differs in differences.items() if differs]
+            group = replace(group, comparable=False, not_comparable_because=because)
+        judged.append(group)
+    return judged
+
+
+def _ranked(groups: list[Group]) -> list[Group]:
+    prices = sorted(g.usd_per_verified for g in groups if g.comparable and g.usd_per_verified is not None)
+    if sum(group.comparable for group in groups) > 1:
+        groups = [
+            replace(g, rank=prices.index(g.usd_per_verified) + 1)
+            if g.comparable and g.usd_per_verified is not None
+            else g
+            for g in groups
+        ]
+    return sorted(groups, key=lambda group: (group.rank is None, group.rank or 0, group.key is None, group.key or ""))

@@ -1,0 +1,94 @@
+"""Each bill's total, where it went, and what an auditor would remark on."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import date
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Any
+
+from auditor.answers.books import Books
+from auditor.errors import AuditorError
+from auditor.judge.audit import first_of
+from auditor.present import words
+from auditor.results import Chargeback, Finding, Statement, StatementLine
+from auditor.store import sql
+
+_FIELDS = ("project", "owner", "model", "day", "run")
+_PARTS = ("runs", "owners", "unattributed")
+
+
+def statement(books: Books, month: str | None = None, by: str | None = None) -> Statement:
+    first_day = first_of(month) if month else None
+    label = None if by is None or by in _FIELDS else _label(books, by)
+    sql.run(books.db, "answers/spread.sql")
+    rows = sql.rows(books.db, "answers/statement.sql", month=first_day, by="label" if label else by or "", label=label)
+    lines = [
+        StatementLine(
+            provider=provider,
+            account=account,
+            currency=currency,
+            by_owner={o: _sums(own)["owners"] for o, own in _grouped(group, lambda r: r["owner"]).items() if o},
+            first_day=min(row["first_day"] for row in group),
+            last_day=max(row["last_day"] for row in group),
+            is_settled=all(row["is_settled"] for row in group),
+            **_sums(group),
+        )
+        for (provider, account, currency), group in _grouped(
+            rows, lambda row: (row["provider"], row["account"], row["currency"])
+        ).items()
+    ]
+    groups = _grouped(rows, lambda row: (row["key"], row["currency"])) if by else {}
+    chargeback = [Chargeback(key=key, currency=currency, **_sums(group)) for (key, currency), group in groups.items()]
+    chargeback.sort(key=lambda row: (row.currency, row.key is None, 0 if by == "day" else -row.billed, row.key or ""))
+    return Statement(lines=lines, by=by, chargeback=chargeback, findings=list(_findings(books, first_day)))
+
+
+def _label(books: Books, by: str) -> str:
+    labels = [row["label"] for row in sql.rows(books.db, "answers/labels.sql")]
+    if by.removeprefix("label:") not in labels:
+        raise AuditorError(f"no receipt has a label {by!r}", remedy=f"Choose from: {', '.join([*_FIELDS, *labels])}.")
+    return by.removeprefix("label:")
+
+
+def _grouped(rows: list[sql.Row], key: Callable[[sql.Row], Any]) -> dict[Any, list[sql.Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
+
+
+def _sums(rows: list[sql.Row]) -> dict[str, Decimal]:
+    sums = {part: sum((row[part] for row in rows), Decimal(0)) for part in _PARTS}
+    return {"billed": sum(sums.values(), Decimal(0)), **sums}
+
+
+def _finding(code: str, row: sql.Row, amount: Decimal | None, detail: str) -> Finding:
+    place = {key: row[key] for key in ("provider", "first_day", "last_day")}
+    return Finding(code=code, amount=amount, currency=row.get("currency", "USD"), detail=detail, **place)
+
+
+def _findings(books: Books, month: date | None) -> Iterator[Finding]:
+    for row in sql.rows(books.db, "answers/price_findings.sql", month=month):
+        what = words.quantity(row["quantity"], row["unit"]) + (f" of {row['name']}" if row["name"] else "")
+        if row["code"] == "price_differs":
+            billed, listed = words.money(row["at_list"] + row["amount"]), words.money(row["at_list"])
+            detail = f"{what} cost {billed}, and {listed} at the list's or the policy's price"
+        else:
+            detail = f"{what} are billed beyond the usage export (or it is filtered, or lacks an endpoint)"
+        yield _finding(row["code"], row, row["amount"], detail)
+    for row in sql.rows(books.db, "answers/replacements.sql") if books.has_replacements else []:
+        if row["is_restated"] and month in (None, row["first_day"].replace(day=1)):
+            old, new = (words.money(row[key], row["currency"]) for key in ("amount", "new_amount"))
+            state = "settled" if row["was_settled"] else "not yet settled"
+            detail = f"{old} in {PurePath(row['path']).name} ({state}) became {new} in {PurePath(row['by_path']).name}"
+            yield _finding("restated", row, row["new_amount"] - row["amount"], detail)
+    for row in sql.rows(books.db, "answers/uncovered_days.sql", month=month):
+        logged = (
+            f"{words.money(row['logged_usd'])} at list price" if row["logged_usd"] is not None else "unpriced usage"
+        )
+        detail = f"no bill covers these days; the logs hold {logged if row['is_logged'] else 'nothing'}"
+        yield _finding("no_bill", row, row["logged_usd"], detail)
+    for row in sql.rows(books.db, "answers/largest_unexplained.sql", month=month):
+        what = (row["name"] or "spend") + (f" in project {row['project']}" if row["project"] else "")
+        yield _finding("unexplained", row, row["amount"], f"{what} that no log explains")

@@ -1,0 +1,169 @@
+"""The Python API. The commands use it too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from decimal import Decimal
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from auditor.errors import AuditorError
+from auditor.store import ledger_file
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from datetime import date, datetime
+
+    import pandas as pd
+
+    from auditor.answers.books import Books
+    from auditor.ingest import FileResult
+    from auditor.results import Check, Explanation, Flag, Group, RunReport, Statement
+
+
+class Ledger:
+    """A ledger file and a policy, with the command line's defaults for both.
+
+    It holds nothing open. Each call reads both anew, so it sees what others imported and takes no lock for long.
+    `runs` are run ids or globs, and none means all. `month` is written like "2026-10". Bad input raises AuditorError.
+    """
+
+    def __init__(self, path: str | PathLike[str] | None = None, *, policy: str | PathLike[str] | None = None) -> None:
+        self.path = ledger_file.locate(Path(path) if path else None)
+        self.policy = Path(policy) if policy else None
+
+    def _books(self) -> AbstractContextManager[Books]:
+        from auditor.answers.books import open_books
+
+        return open_books(self.path, self.policy)
+
+    def import_files(
+        self,
+        *paths: str | PathLike[str],
+        exported_at: datetime | None = None,
+        covers: tuple[date, date] | None = None,
+        run: str | None = None,
+        account: str | None = None,
+        project: str | None = None,
+        source: str | None = None,
+        timezone: str | None = None,
+        decimal_mark: Literal[".", ","] | None = None,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        dry_run: bool = False,
+        strict: bool = True,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> list[FileResult]:
+        """Each file goes in whole or not at all. A bad one raises once the others are in, unless strict is false."""
+        from auditor.ingest import import_paths
+        from auditor.readers.base import Options
+
+        options = Options(timezone=timezone, decimal_mark=decimal_mark, date_order=date_order)
+        with ledger_file.rehearsal(self.path) if dry_run else ledger_file.opened(self.path, write=True) as db:
+            results = import_paths(
+                db,
+                [str(Path(path)) if not isinstance(path, str) else path for path in paths],
+                exported_at=exported_at,
+                covers=covers,
+                run=run,
+                account=account,
+                project=project,
+                source=source,
+                options=options,
+                policy=self.policy,
+                progress=progress,
+            )
+        for result in results:
+            if strict and result.error:
+                raise result.error
+        return results
+
+    def report(self, runs: str | Iterable[str] = (), *, month: str | None = None) -> list[RunReport]:
+        """Cost beside the three verdicts."""
+        with self._books() as books:
+            return books.audit.reports(books.audit.select(_listed(runs), month))
+
+    def report_frame(self, runs: str | Iterable[str] = (), *, month: str | None = None) -> pd.DataFrame:
+        """The columns of `report --format csv`. Money is Decimal, and unknown is None."""
+        from auditor.present.runs import COLUMNS, flat
+
+        return _frame(COLUMNS, [flat(run) for run in self.report(runs, month=month)])
+
+    def flags(self, runs: str | Iterable[str] = (), *, month: str | None = None) -> list[Flag]:
+        """The steps that would close these runs' unknown costs, largest effect first."""
+        from auditor.judge.flags import flags
+
+        with self._books() as books:
+            return flags(books.audit, books.audit.select(_listed(runs), month))
+
+    def statement(self, *, month: str | None = None, by: str | None = None) -> Statement:
+        """Each bill's total and where it went. `by` is project, owner, model, day, run or a receipt label."""
+        from auditor.answers.statement import statement
+
+        with self._books() as books:
+            return statement(books, month, by)
+
+    def statement_frame(self, *, month: str | None = None, by: str | None = None) -> pd.DataFrame:
+        """The columns of `statement --format csv`."""
+        from auditor.present.statements import flat
+
+        return _frame(*flat(self.statement(month=month, by=by)))
+
+    def explain(self, run: str) -> Explanation:
+        """Each amount of one run, down to file and line."""
+        from auditor.answers.explanation import explain
+
+        with self._books() as books:
+            return explain(books, run)
+
+    def check(
+        self,
+        runs: str | Iterable[str] = (),
+        *,
+        month: str | None = None,
+        only: str | Iterable[str] = (),
+        unassisted: bool = False,
+        max_usd: Decimal | str | int | None = None,
+    ) -> Check:
+        """The CI gate. `only` narrows it to some of deliverable, human and cost."""
+        from auditor.answers.gate import check
+
+        budget = None if max_usd is None else _budget(str(max_usd))
+        with self._books() as books:
+            return check(books.audit, _listed(runs), month, _listed(only), unassisted, budget)
+
+    def compare(
+        self, runs: str | Iterable[str] = (), *, by: str = "harness_commit", month: str | None = None
+    ) -> list[Group]:
+        """Cost per verified delivery. `by` is harness_commit, task or a receipt label."""
+        from auditor.answers.comparison import compare
+
+        with self._books() as books:
+            return compare(books.audit, books.audit.select(_listed(runs), month), by)
+
+    def sql(self, query: str) -> pd.DataFrame:
+        """One SELECT over the documented views, with exact decimals."""
+        from auditor.answers import views
+
+        with self._books() as books:
+            return _frame(*views.query(books, query))
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _budget(text: str) -> Decimal:
+    from auditor.documents.fields import NUMBER
+
+    if not NUMBER.fullmatch(number := text.strip().removeprefix("$")):
+        raise AuditorError(f"cannot read the budget {text!r}", remedy="Write it in dollars, like 12.50.")
+    return Decimal(number)
+
+
+def _frame(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    # As objects, decimals stay exact and None stays None.
+    return pd.DataFrame(list(rows), columns=list(columns), dtype=object)

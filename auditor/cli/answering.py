@@ -1,0 +1,167 @@
+"""The commands that ask the ledger a question."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from auditor.cli.options import LedgerPath, Month, PolicyPath, Runs
+from auditor.present.terminal import say
+
+_FORMAT = typer.Option("--format", help="How to print it.")
+TextOrJson = Annotated[Literal["table", "json"], _FORMAT]
+AnyTable = Annotated[Literal["table", "markdown", "csv", "json"], _FORMAT]
+
+
+def report(
+    runs: Runs = None,
+    month: Month = None,
+    output: Annotated[Literal["table", "markdown", "csv", "json", "html"], _FORMAT] = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Show each run's cost beside its three verdicts."""
+    from auditor.api import Ledger
+    from auditor.present import runs as shown
+    from auditor.present.tables import json_text
+
+    if output == "html":
+        from auditor.answers.books import open_books
+        from auditor.present.page import write_page
+
+        with open_books(ledger, policy) as books:
+            return write_page(books, runs or [], month)
+    reports = Ledger(ledger, policy=policy).report(runs or (), month=month)
+    if output == "json":
+        return print(json_text({"runs": reports}))
+    return say({"table": shown.as_table, "markdown": shown.as_markdown, "csv": shown.as_csv}[output](reports))
+
+
+def flags(
+    runs: Runs = None,
+    month: Month = None,
+    output: Annotated[Literal["table", "markdown", "csv", "json"], _FORMAT] = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """List the steps that would close the unknown costs, largest effect first."""
+    from auditor.answers.books import open_books
+    from auditor.judge import flags as grouping
+    from auditor.present import runs as shown
+    from auditor.present.tables import json_text
+
+    with open_books(ledger, policy) as books:
+        audit = books.audit
+    run_ids = audit.select(runs or (), month)
+    steps = grouping.flags(audit, run_ids)
+    if output == "json":
+        return print(json_text({"runs": [run for run in audit.reports(run_ids) if run.reasons], "steps": steps}))
+    writers = {"table": shown.flags_as_text, "markdown": shown.flags_as_markdown, "csv": shown.flags_as_csv}
+    return say(writers[output](steps))
+
+
+def statement(
+    month: Month = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="Add a chargeback table by project, owner, model, day, run or a label."),
+    ] = None,
+    output: AnyTable = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Show each bill's total, where it went, and an auditor's findings."""
+    from auditor.api import Ledger
+    from auditor.present import statements, tables
+
+    answer = Ledger(ledger, policy=policy).statement(month=month, by=by)
+    if output == "json":
+        print(tables.json_text(answer))
+    elif output == "csv":
+        say(tables.csv_table(*statements.flat(answer)))
+    else:
+        say(statements.as_text(answer, markdown=output == "markdown"))
+
+
+def explain(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A run id, or a glob that fits one run.")],
+    output: TextOrJson = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Trace each amount of one run down to file and line."""
+    from auditor.api import Ledger
+    from auditor.present import explanations, tables
+
+    answer = Ledger(ledger, policy=policy).explain(run)
+    say(tables.json_text(answer) if output == "json" else explanations.as_text(answer))
+
+
+def check(
+    runs: Runs = None,
+    month: Month = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VERDICT", help="Demand only deliverable, human or cost. It can be repeated."),
+    ] = None,
+    unassisted: Annotated[bool, typer.Option("--unassisted", help="Also demand the human verdict none.")] = False,
+    max_usd: Annotated[
+        str | None, typer.Option(metavar="USD", help="Also demand that each run's total is known and at most this.")
+    ] = None,
+    output: TextOrJson = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Exit 1 unless every run is verified, reconciled and not waiting."""
+    from auditor.api import Ledger
+    from auditor.present import decisions, tables
+
+    demands = [verdict.strip() for verdicts in only or () for verdict in verdicts.split(",")]
+    answer = Ledger(ledger, policy=policy).check(
+        runs or (), month=month, only=demands, unassisted=unassisted, max_usd=max_usd
+    )
+    say(tables.json_text(answer) if output == "json" else decisions.check_as_text(answer))
+    raise typer.Exit(0 if answer.passed else 1)
+
+
+def compare(
+    runs: Runs = None,
+    by: Annotated[str, typer.Option(metavar="FIELD", help="harness_commit, task or a label.")] = "harness_commit",
+    month: Month = None,
+    output: AnyTable = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Compare harnesses by what a verified delivery cost."""
+    from auditor.api import Ledger
+    from auditor.present import decisions, tables
+
+    groups = Ledger(ledger, policy=policy).compare(runs or (), by=by, month=month)
+    if output == "json":
+        print(tables.json_text({"by": by, "groups": groups}))
+    elif output == "csv":
+        say(decisions.groups_as_csv(groups))
+    else:
+        say(decisions.groups_as_text(groups, by, markdown=output == "markdown"))
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="One SELECT.")],
+    output: AnyTable = "table",
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Query the views runs, reasons, allocations, bill_lines and calls."""
+    from auditor.answers import views
+    from auditor.answers.books import open_books
+    from auditor.present import tables
+    from auditor.results import to_json
+
+    with open_books(ledger, policy) as books:
+        columns, rows = views.query(books, query)
+    if output == "json":
+        print(tables.json_text({"rows": [dict(zip(columns, row, strict=True)) for row in rows]}))
+    elif output == "csv":
+        say(tables.csv_table(columns, rows))
+    else:
+        cells = [["null" if value is None else str(to_json(value)) for value in row] for row in rows]
+        say((tables.markdown_table if output == "markdown" else tables.text_table)(columns, cells))

@@ -1,0 +1,163 @@
+"""The three verdicts for every run in a matched ledger."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from fnmatch import fnmatchcase
+
+from auditor.documents.policy import Policy
+from auditor.errors import AuditorError
+from auditor.judge import obstacles
+from auditor.judge.lineage import Lineage
+from auditor.judge.obstacles import Obstacle
+from auditor.judge.own_cost import Facts, OwnCost, Waivers
+from auditor.judge.papers import Papers
+from auditor.results import CATEGORIES, PREVIOUS, RunReport, Verdict
+from auditor.store import sql
+
+TWELFTH_PLACE = Decimal("1e-12")
+
+
+def first_of(month: str) -> date:
+    found = re.fullmatch(r"([12]\d{3})[-/](0?[1-9]|1[0-2])", month.strip(), re.ASCII)
+    if not found:
+        raise AuditorError(f"{month!r} is no month", remedy="Write it like 2026-10.")
+    return date(int(found[1]), int(found[2]), 1)
+
+
+def _facts(db: sql.Connection) -> dict[str, Facts]:
+    sql.run(db, "judge/01_scopes.sql")
+    facts = {row["run_id"]: Facts(row) for row in sql.rows(db, "judge/02_runs.sql")}
+    for gap in sql.rows(db, "judge/03_bill_gaps.sql"):
+        facts[gap["run_id"]].bill_gaps.append(gap)
+    for row in sql.rows(db, "judge/04_doubts.sql"):
+        worded: dict[tuple[str, ...], Obstacle] = {}
+        for run in row["runs"]:
+            categories = tuple(category for category in CATEGORIES if category in run["categories"])
+            if categories not in worded:
+                worded[categories] = obstacles.doubt(row, categories)
+            facts[run["run_id"]].doubts.append((row, worded[categories], run["is_elsewhere"]))
+    if any(run.row["has_log_faults"] for run in facts.values()):
+        for fault in sql.rows(db, "judge/05_log_faults.sql"):
+            if fault["run_id"] in facts:
+                facts[fault["run_id"]].log_faults.append(fault)
+    return facts
+
+
+class Audit:
+    def __init__(self, db: sql.Connection, policy: Policy) -> None:
+        self._usd_per_hour = policy.human.usd_per_hour
+        self._facts = _facts(db)
+        self._papers = {
+            run_id: Papers(facts.row["receipts"] or [], facts.row["verifications"] or [])
+            for run_id, facts in self._facts.items()
+        }
+        waivers = Waivers(policy.waive)
+        self._own = {run_id: OwnCost(facts, self._papers[run_id], waivers) for run_id, facts in self._facts.items()}
+        self.lineage = Lineage({run_id: papers.previous_attempt_ids or [] for run_id, papers in self._papers.items()})
+        self._known = {run_id: own.known_usd for run_id, own in self._own.items()}
+        self._unknown = {run_id for run_id, own in self._own.items() if own.obstacles}
+        self._unbounded = {r for r in self._unknown if any(o.doubt_id is None for o in self._own[r].obstacles)}
+        self._doubts = {
+            run_id: {obstacle.doubt_id: obstacle.doubt_usd for obstacle in self._own[run_id].obstacles}
+            for run_id in self._unknown
+        }
+
+    def __contains__(self, run_id: str) -> bool:
+        return run_id in self._facts
+
+    def select(self, patterns: Iterable[str] = (), month: str | None = None) -> list[str]:
+        """The runs with these ids or globs, else all, that were active in the month."""
+        chosen: dict[str, None] = {}
+        for pattern in patterns:
+            found = self.matching(pattern)
+            if not found:
+                close = difflib.get_close_matches(pattern, self._facts, 3)
+                remedy = f"Did you mean {', '.join(close)}?" if close else "auditor report lists the runs."
+                raise AuditorError(f"the ledger has no run {pattern}", remedy=remedy)
+            chosen |= dict.fromkeys(found)
+        run_ids = list(chosen or self._facts)
+        if month is None:
+            return run_ids
+        first = first_of(month)
+        spans = {run_id: [self._facts[run_id].row[key] for key in ("active_from", "active_to")] for run_id in run_ids}
+        return [r for r, (start, end) in spans.items() if start and start.date().replace(day=1) <= first <= end.date()]
+
+    def matching(self, pattern: str) -> list[str]:
+        return [pattern] if pattern in self else [run_id for run_id in self._facts if fnmatchcase(run_id, pattern)]
+
+    def obstacles(self, run_id: str) -> list[Obstacle]:
+        return [*self._own[run_id].obstacles, *self._lineage_obstacles(run_id)]
+
+    def _lineage_obstacles(self, run_id: str) -> Iterator[Obstacle]:
+        earlier = self.lineage.earlier(run_id)
+        if run_id in self.lineage.looping:
+            yield obstacles.lineage_cycle(sorted(earlier & self.lineage.looping | {run_id}))
+        if missing := earlier.difference(self._facts):
+            yield obstacles.attempts_missing(sorted(missing))
+        if unknown := earlier & self._unknown:
+            yield obstacles.attempts_unknown(sorted(unknown))
+
+    def _at_most(self, run_id: str, known_usd: Decimal) -> Decimal | None:
+        chain = self.lineage.earlier(run_id) | {run_id}
+        if run_id in self.lineage.looping or chain.difference(self._facts) or not chain.isdisjoint(self._unbounded):
+            return None
+        in_doubt: dict[int | None, Decimal | None] = {}
+        for attempt in chain & self._unknown:
+            in_doubt |= self._doubts[attempt]
+        return known_usd + sum(usd for usd in in_doubt.values() if usd)
+
+    def report(self, run_id: str) -> RunReport:
+        facts, papers, own = self._facts[run_id], self._papers[run_id], self._own[run_id]
+        found = self.obstacles(run_id)
+        earlier_usd = sum(filter(None, map(self._known.get, self.lineage.earlier(run_id))), Decimal(0))
+        known_usd = own.known_usd + earlier_usd
+        minutes = papers.human_minutes()
+        is_priced = minutes is not None and self._usd_per_hour is not None
+        return RunReport(
+            run_id=run_id,
+            previous_attempt_ids=papers.previous_attempt_ids,
+            verdict=Verdict(
+                deliverable=papers.deliverable(), human=papers.human(), cost="unknown" if found else "reconciled"
+            ),
+            cost_usd=own.cost | {PREVIOUS: None if any(PREVIOUS in o.categories for o in found) else earlier_usd},
+            own_usd=own.usd,
+            total_usd=None if found else known_usd,
+            known_usd=known_usd,
+            known_by_category_usd=own.known | {PREVIOUS: earlier_usd},
+            at_most_usd=self._at_most(run_id, known_usd),
+            estimate_usd=None if facts.log_faults else facts.row["estimate_usd"],
+            estimate_at_least_usd=facts.row["estimate_at_least_usd"],
+            effective_usd=own.effective_usd,
+            claimed_usd=papers.claimed_usd(),
+            human_minutes=minutes,
+            human_usd=((minutes or 0) * (self._usd_per_hour or 0) / Decimal(60)).quantize(TWELFTH_PLACE)
+            if is_priced
+            else None,
+            setup_minutes=papers.setup_minutes(),
+            events=papers.events,
+            log_complete=papers.log_complete(),
+            evaluation=papers.evaluation(),
+            reasons=list(dict.fromkeys(reason for obstacle in found for reason in obstacle.reasons())),
+            waived=own.waived,
+            scopes=facts.row["scopes"] or [],
+            window_start=_utc(facts.row["window_start"]),
+            window_end=_utc(facts.row["window_end"]),
+            harness_commit=papers.part("inputs").get("harness_commit"),
+            task_sha256=papers.part("inputs").get("task_sha256"),
+            labels=papers.part("labels"),
+        )
+
+    def reports(self, run_ids: Iterable[str]) -> list[RunReport]:
+        return [self.report(run_id) for run_id in run_ids]
+
+    def with_earlier_attempts(self, run_ids: Iterable[str]) -> list[str]:
+        """These runs and their earlier attempts that the ledger knows, each once."""
+        run_ids = list(run_ids)
+        return sorted(run_id for run_id in set(run_ids).union(*map(self.lineage.earlier, run_ids)) if run_id in self)
+
+
+def _utc(moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=UTC) if moment else None

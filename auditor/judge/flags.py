@@ -1,0 +1,55 @@
+"""Groups the obstacles of many runs by the step that would close them."""
+
+import glob
+import os
+from collections import defaultdict
+from decimal import Decimal
+
+from auditor.judge import obstacles
+from auditor.judge.audit import Audit
+from auditor.judge.obstacles import Obstacle
+from auditor.results import Flag
+
+_MOST_WAIVERS = 3
+
+
+def flags(audit: Audit, run_ids: list[str]) -> list[Flag]:
+    """Largest effect first: most runs, then most money. A retry waits for the steps of its earlier attempts."""
+    attempts = audit.with_earlier_attempts(run_ids)
+    later: dict[str, set[str]] = defaultdict(set)
+    steps: dict[tuple[str, str, str | None], list[tuple[str, Obstacle]]] = defaultdict(list)
+    for run_id in attempts:
+        for earlier in audit.lineage.earlier(run_id):
+            later[earlier].add(run_id)
+        for obstacle in audit.obstacles(run_id):
+            if obstacle.code != "previous_attempt_unknown":
+                # Waivers differ only in the run that they name.
+                rule = obstacles.waiver("", obstacle.categories) if _is_waivable(obstacle) else obstacle.rule
+                steps[obstacle.code, obstacle.step, rule].append((run_id, obstacle))
+    found = [_flag(blocked, later) for blocked in steps.values()]
+    return sorted(found, key=lambda flag: (-len(flag.run_ids + flag.later_attempt_ids), -(flag.in_doubt_usd or 0)))
+
+
+def _is_waivable(obstacle: Obstacle) -> bool:
+    return obstacle.code in ("no_evidence", "no_receipt")
+
+
+def _flag(blocked: list[tuple[str, Obstacle]], later: dict[str, set[str]]) -> Flag:
+    first = blocked[0][1]
+    run_ids = list(dict.fromkeys(run_id for run_id, _ in blocked))
+    rule = first.rule
+    if _is_waivable(first) and len(run_ids) > _MOST_WAIVERS:
+        pattern = glob.escape(os.path.commonprefix(run_ids)) + "*"
+        rule = f"# The glob covers later runs too.\n{obstacles.waiver(pattern, first.categories)}"
+    elif _is_waivable(first):
+        rule = "\n\n".join(obstacles.waiver(run_id, first.categories) for run_id in run_ids)
+    doubts = {obstacle.doubt_id: obstacle.doubt_usd for _, obstacle in blocked if obstacle.doubt_usd}
+    return Flag(
+        code=first.code,
+        details=sorted({obstacle.detail for _, obstacle in blocked}),
+        next_step=first.step,
+        rule=rule,
+        run_ids=run_ids,
+        later_attempt_ids=sorted(set[str]().union(*(later[run_id] for run_id in run_ids)).difference(run_ids)),
+        in_doubt_usd=sum(doubts.values(), Decimal(0)) if doubts else None,
+    )

@@ -1,0 +1,67 @@
+"""The statement, its chargeback table and its findings."""
+
+from decimal import Decimal
+
+from auditor.present import tables, words
+from auditor.present.words import money
+from auditor.results import Chargeback, Statement, StatementLine
+
+PARTS = ("billed", "runs", "owners", "unattributed")
+LINE_COLUMNS = ("provider", "account", "currency", *PARTS, "first_day", "last_day", "is_settled")
+CHARGEBACK_COLUMNS = ("key", "currency", *PARTS)
+
+
+def _amounts(row: StatementLine | Chargeback) -> list[str]:
+    return [money(getattr(row, part), row.currency) for part in PARTS]
+
+
+def _totals(rows: list[Chargeback]) -> list[Chargeback]:
+    return [
+        Chargeback(
+            key="total",
+            currency=currency,
+            **{p: sum((getattr(row, p) for row in rows if row.currency == currency), Decimal(0)) for p in PARTS},
+        )
+        for currency in dict.fromkeys(row.currency for row in rows)
+    ]
+
+
+def as_text(statement: Statement, *, markdown: bool = False) -> str:
+    table = tables.markdown_table if markdown else tables.text_table
+
+    def item(text: str) -> str:
+        return f"- {tables.markdown(text)}" if markdown else tables.wrapped(text, "  ", first="- ")
+
+    parts = ["No bill has lines in this period."]
+    if statement.lines:
+        names = [" ".join(filter(None, (line.provider, line.account))) for line in statement.lines]
+        named = list(zip(names, statement.lines, strict=True))
+        rows = [[name, words.days(line.first_day, line.last_day), *_amounts(line)] for name, line in named]
+        notes = [
+            f"{name}: {owner} has {money(amount, line.currency)}"
+            for name, line in named
+            for owner, amount in line.by_owner.items()
+        ]
+        notes += [f"{name}: some days are not settled yet" for name, line in named if not line.is_settled]
+        parts = [table(["bill", "days", *PARTS], rows, range(2, 6)), "\n".join(map(item, notes))]
+    if statement.chargeback:
+        rows = [[row.key or "(none)", *_amounts(row)] for row in statement.chargeback + _totals(statement.chargeback)]
+        parts.append(table([statement.by or "", *PARTS], rows, range(1, 5)))
+    if statement.findings:
+        rows = [
+            [
+                finding.code,
+                "unknown" if finding.amount is None else money(finding.amount, finding.currency),
+                f"{finding.provider} {words.days(finding.first_day, finding.last_day)}: {finding.detail}",
+            ]
+            for finding in statement.findings
+        ]
+        parts.append(table(["finding", "amount", "what"], rows, [1]))
+    return "\n\n".join(filter(None, parts))
+
+
+def flat(statement: Statement) -> tuple[tuple[str, ...], list[list[object]]]:
+    """The chargeback table if one was asked for, else the lines."""
+    rows = statement.chargeback if statement.by else statement.lines
+    columns = CHARGEBACK_COLUMNS if statement.by else LINE_COLUMNS
+    return columns, [[getattr(row, column) for column in columns] for row in rows]

@@ -1,0 +1,46 @@
+"""Money, days and lists as people read them."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+
+CATEGORY_NAMES = {
+    "responses_tokens": "tokens",
+    "decision_calls": "decisions",
+    "web_search": "search",
+    "compute_and_tools": "compute",
+    "previous_attempts": "earlier attempts",
+}
+
+
+def money(amount: Decimal | None, currency: str = "USD") -> str:
+    """Cents from a dollar up, four places below that, and more if need be: no amount but zero prints as zero."""
+    if amount is None:
+        return "unknown"
+    size = abs(amount)
+    places = 2 if size >= 1 or not size else max(4, 1 - size.adjusted())
+    whole, _, fraction = f"{size.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP):,f}".partition(".")
+    digits = f"{whole}.{fraction.rstrip('0'):0<2}"
+    return ("-" if amount < 0 else "") + (f"${digits}" if currency == "USD" else f"{digits} {currency}")
+
+
+def days(first_day: date, last_day: date) -> str:
+    return str(first_day) if first_day == last_day else f"{first_day}..{last_day}"
+
+
+def some(names: Iterable[str], most: int = 3) -> str:
+    listed = list(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quantity(amount: Decimal, unit: str | None) -> str:
+    if unit == "second" and amount >= 3600:
+        amount, unit = amount / 3600, "hour"
+    digits = f"{amount:,.4f}".rstrip("0").rstrip(".")
+    if unit in ("input", "output", "cache_read", "cache_write", "cache_write_long"):
+        return f"{digits} {unit.replace('_', ' ')} tokens"
+    return f"{digits} {unit or 'unit'}{'' if amount == 1 else 's'}"

@@ -1,0 +1,190 @@
+"""What the ledger answers about runs. Money is `Decimal`, and `None` always means unknown."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+CATEGORIES = ("responses_tokens", "decision_calls", "web_search", "compute_and_tools")
+PREVIOUS = "previous_attempts"
+_AS_THEY_ARE = frozenset({str, bool, int, float, type(None)})
+
+
+def plain(amount: Decimal) -> str:
+    """No exponent and no trailing zeros."""
+    text = f"{amount:f}"
+    return "0" if amount == 0 else text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def to_json(value: Any) -> Any:
+    if type(value) in _AS_THEY_ARE:
+        return value
+    if isinstance(value, Decimal):
+        return plain(value)
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+    if isinstance(value, date):
+        return value.isoformat()
+    if is_dataclass(value):
+        answer = {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+        # Minutes are no money, so they are JSON numbers.
+        minutes = {key: text for key, text in answer.items() if key.endswith("minutes") and text is not None}
+        return answer | {key: float(text) if "." in text else int(text) for key, text in minutes.items()}
+    return value
+
+
+class Result:
+    def as_json(self) -> dict[str, Any]:
+        """The object as `--format json` prints it."""
+        answer: dict[str, Any] = to_json(self)
+        return answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Result):
+    deliverable: Literal["verified_complete", "reported", "unverified"]
+    human: Literal["none", "assisted", "waiting", "unknown"]
+    cost: Literal["reconciled", "unknown"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reason(Result):
+    code: str
+    category: str
+    detail: str
+    next_step: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Result):
+    claimed_correct: int | None
+    correct: int | None
+    observed_images: int | None
+    isolation: str | None
+    cause: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunReport(Result):
+    run_id: str
+    previous_attempt_ids: list[str] | None
+    verdict: Verdict
+    cost_usd: dict[str, Decimal | None]
+    own_usd: Decimal | None
+    total_usd: Decimal | None
+    known_usd: Decimal
+    known_by_category_usd: dict[str, Decimal]
+    at_most_usd: Decimal | None
+    estimate_usd: Decimal | None
+    estimate_at_least_usd: Decimal | None
+    effective_usd: Decimal | None
+    claimed_usd: dict[str, Decimal]
+    human_minutes: Decimal | None
+    human_usd: Decimal | None
+    setup_minutes: Decimal | None
+    events: list[dict[str, Any]]
+    log_complete: bool
+    evaluation: Evaluation
+    reasons: list[Reason]
+    waived: dict[str, str | None]
+    scopes: list[dict[str, str | None]]
+    window_start: datetime | None
+    window_end: datetime | None
+    harness_commit: str | None
+    task_sha256: str | None
+    labels: dict[str, str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag(Result):
+    """One step, and the runs that wait for it."""
+
+    code: str
+    details: list[str]
+    next_step: str
+    rule: str | None
+    run_ids: list[str]
+    later_attempt_ids: list[str]
+    in_doubt_usd: Decimal | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatementLine(Result):
+    provider: str
+    account: str | None
+    currency: str
+    billed: Decimal
+    runs: Decimal
+    owners: Decimal
+    unattributed: Decimal
+    by_owner: dict[str, Decimal]
+    first_day: date
+    last_day: date
+    is_settled: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chargeback(Result):
+    key: str | None
+    currency: str
+    billed: Decimal
+    runs: Decimal
+    owners: Decimal
+    unattributed: Decimal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Result):
+    code: str
+    provider: str
+    first_day: date
+    last_day: date
+    amount: Decimal | None
+    currency: str
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement(Result):
+    lines: list[StatementLine]
+    by: str | None
+    chargeback: list[Chargeback]
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Result):
+    run: RunReport
+    amounts: list[dict[str, Any]]
+    attempts: list[RunReport]
+    verifications: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Result):
+    passed: bool
+    run_ids: list[str]
+    shortfalls: list[dict[str, str | None]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group(Result):
+    """The runs that share a harness commit, a task or a label, with their earlier attempts."""
+
+    key: str | None
+    run_ids: list[str]
+    attempts: int
+    verified: int
+    cost_usd: Decimal | None
+    known_usd: Decimal
+    usd_per_verified: Decimal | None
+    interventions: dict[str, int]
+    interventions_complete: bool
+    human_minutes: Decimal | None
+    comparable: bool
+    not_comparable_because: list[str]
+    rank: int | None
