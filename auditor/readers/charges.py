@@ -22,6 +22,7 @@ TABLE = Table(
         "run_id": Field(VERBATIM),
         "description": Field(TEXT),
     },
+    any_locale=True,
 )
 
 READER = tables.reader("charges", "typed charges", "charges", TABLE)

@@ -27,6 +27,7 @@ TABLE = Table(
         "project": Field(TEXT),
         "record_id": Field(VERBATIM, "id"),
     },
+    any_locale=True,
     signature=("run_id",),
     adapt=_without_money,
 )

@@ -28,7 +28,7 @@ class TableReader(Reader):
 
 
 def look(name: str, path: Path, head: bytes) -> Sample | None:
-    """None unless the file could be a table. A zip archive is given here only if it is a workbook."""
+    """None unless the file could be a table."""
     sample = Sample(name, path, head)
     if head.startswith(b"PAR1"):
         headers = [Header("parquet", tuple(tables_bulk.parquet_columns(sample)))]

@@ -13,9 +13,7 @@ from auditor.readers.tables_header import Header, normalise
 
 Cells = tuple[int, Mapping[str, object]]  # A line, and its values by field.
 
-_TOTAL = re.compile(
-    r"((\w+ |sub)?totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|合計|总计|總計|합계)\s*:?", re.I
-)
+_TOTAL = re.compile(r"(\b((\w+ |sub)?total[se]?|totaal|summe|sum|(ins)?gesamt\w*)\b|合計|总计|總計|합계)\s*:?", re.I)
 
 
 def rows(table: Table, kind: Kind, sample: Sample, header: Header) -> Iterator[list[object]]:

@@ -31,6 +31,7 @@ class Table:
     unnest: Unnest = lambda record, _: [(record.line, record)]  # The rows in one JSON object.
     nulls: tuple[str, ...] = ()  # What the format writes for no value.
     date_order: Literal["dmy", "mdy"] | None = None  # The format's own, where a file shows none.
+    any_locale: bool = False  # Even between commas, 1.250 may be over a thousand. A program's export never means that.
     local_times: bool = False  # A time with no zone is in --timezone.
     unquoted_separator: str | None = None  # With this separator, a quote is an ordinary character.
     pivoted: bool = False  # Each column that no field names gives a row, with the fields `heading` and `cell`.

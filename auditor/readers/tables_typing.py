@@ -46,12 +46,8 @@ def create_rows(db: Connection, table: Table, files: Mapping[int, File], options
     doubted = [
         str(source_id)
         for source_id, file in files.items()
-        if file.header.form != "parquet"
-        and (
-            options.decimal_mark == ","
-            or file.header.separator == ";"
-            or any(value.field in numbers and "," in (value.text or "") for value in odd[source_id])
-        )
+        if _may_have_commas(table, file.header, options)
+        or any(value.field in numbers and "," in (value.text or "") for value in odd[source_id])
     ]
     if doubted:
         with_point = {name: f"source_id in ({', '.join(doubted)}) and contains(\"{name}\", '.')" for name in numbers}
@@ -66,6 +62,14 @@ def create_rows(db: Connection, table: Table, files: Mapping[int, File], options
         columns = {"source_id": "integer", "field": "varchar", "written": "varchar", "plain": "varchar"}
         scratch_table(db, "table_respelt", columns, respelt, scratch)
     db.execute(_view(table, {field for _, field, _, _ in respelt}))
+
+
+def _may_have_commas(table: Table, header: Header, options: Options) -> bool:
+    """--decimal-mark may be meant for another file, so it leaves alone what a program wrote."""
+    is_saved_by_people = header.form == "workbook" or (
+        header.form == "text" and (table.any_locale or header.separator != ",")
+    )
+    return header.separator == ";" or (options.decimal_mark == "," and is_saved_by_people)
 
 
 def _zone(name: str | None) -> tzinfo:

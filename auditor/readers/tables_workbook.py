@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
@@ -9,6 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from auditor import limits
 from auditor.errors import AuditorError
 from auditor.readers.base import Sample
 from auditor.readers.tables_header import TOP_ROWS, Header, in_rows
@@ -43,8 +45,23 @@ def _rows(sheet: Any) -> Iterator[list[object]]:
     return ([_value(cell) for cell in row] for row in sheet.iter_rows())
 
 
+def _is_workbook(sample: Sample) -> bool:
+    try:
+        with zipfile.ZipFile(sample.path) as archive:
+            sizes = {member.filename: member.file_size for member in archive.infolist()}
+    except zipfile.BadZipFile:
+        return False
+    allowed = max(limits.UNPACKED_FREE_BYTES, sample.path.stat().st_size * limits.UNPACKED_RATIO)
+    if "xl/workbook.xml" in sizes and sum(sizes.values()) > allowed:
+        cause = f"unpacks to more than its limit of {allowed // 2**20:,} MiB"
+        raise AuditorError(cause, path=sample.name, remedy="Save it as CSV.")
+    return "xl/workbook.xml" in sizes
+
+
 def headers(sample: Sample) -> list[Header]:
     found: list[Header] = []
+    if not _is_workbook(sample):
+        return found
     with _opened(sample) as book:
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":

@@ -17,7 +17,7 @@ select
     case
         when "end" is null then date_trunc('day', start) + interval 1 day
         when "end" = date_trunc('day', start) then refuse(
-            source_id, line, 'this row ends before it starts', 'Correct its start or its end.'
+            source_id, line, 'this row ends before its day begins', 'Correct its end. A bare date is inclusive.'
         )
         else end_after(source_id, line, start, "end")
     end as ended_at,

@@ -49,7 +49,7 @@ select
     end_after(source_id, line, start_time, end_time) as ended_at,
     case when amount_value is not null then coalesce(amount_currency, 'USD') end as currency,
     case
-        when amount_value is null and coalesce(amount_currency, line_item, model, organization_id, is_result) is not null then refuse(
+        when amount_value is null and coalesce(amount_currency, line_item, model, is_result) is not null then refuse(
             source_id, line, 'this row is no empty day, but has no amount', 'Download the costs again.'
         )
         else amount_value

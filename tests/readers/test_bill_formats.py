@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 import pytest
-
 from readers.made_tables import SETTLED, billed, cur, document, focus, gcp, lines, stored, table, write
 
 

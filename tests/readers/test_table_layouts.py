@@ -6,9 +6,9 @@ from pathlib import Path
 import duckdb
 import openpyxl
 import pytest
+from readers.made_tables import cur, focus, gcp, lines, stored, table, write
 
 from auditor.readers import tables
-from readers.made_tables import cur, focus, gcp, lines, stored, table, write
 
 HEADER = "provider,start,amount,description\n"
 CLEAN = HEADER + "lambda,2026-10-05,1250.5,a\nlambda,2026-10-14,-0.125,b\n"
@@ -30,7 +30,8 @@ SAVED = {
     "american": HEADER + 'lambda,10/5/26,"$1,250.50",a\nlambda,10/14/26,($0.125),b',
     "spaces": 'provider , start, amount, description\nlambda , 2026-10-05, "1250.5", a \nlambda,2026-10-14,-0.125,b\n',
     "titles and totals": "Costs, October, Lab\n,,,\n" + CLEAN + "\n,,,\nTotal,,1250.375,\n",
-    "other columns": "x\tamount\tdescription\tstart\tprovider\n1\t1.2505E+03\ta\t46300\tlambda\n2\t-0.125\tb\t46309\tlambda\n",
+    "other columns": "x\tamount\tdescription\tstart\tprovider\n"
+    "1\t1.2505E+03\ta\t46300\tlambda\n2\t-0.125\tb\t46309\tlambda\n",
 }
 
 
@@ -53,6 +54,7 @@ def test_a_stored_line_is_the_line_of_the_file(cli, any_size):
         ("x,2026-10-05,1_000,", '"1_000" is no number'),
         ("x,2026-10-05,,", "amount is empty"),
         ("x,,5,total for March", "start is empty"),
+        ("x,summer,5,", '"summer" is no date'),
         ("x,2026-02-30,5,", '"2026-02-30" is no date'),
         ("x,2026-10-05,1,250,", "5 cells"),
         ('x,2026-10-05,1,"open', "quotes"),
@@ -61,7 +63,12 @@ def test_a_stored_line_is_the_line_of_the_file(cli, any_size):
     ],
 )
 def test_a_bad_value_names_file_line_and_cause_and_nothing_goes_in(cli, any_size, row, said):
-    done = cli("import", write("bad.csv", f"{HEADER}x,2026-10-04,1,\n\n{row}\n"), write("good.csv", CLEAN), exits=2)
+    done = cli(
+        "import",
+        write("bad.csv", f"{HEADER}x,2026-10-03,1,\nx,2026-10-04,1,\n{row}\n"),
+        write("good.csv", CLEAN),
+        exits=2,
+    )
     assert "bad.csv:4: " in done.err
     assert said in done.err
     assert stored(COLUMNS) == ROWS
@@ -75,6 +82,11 @@ def test_options_settle_what_a_file_leaves_open_but_never_overrule_it(cli):
     clear = write("b.csv", HEADER + "y,03/04/2026,1.250,\ny,03/14/2026,0.5,\n")
     cli("import", unclear, clear, "--date-order", "dmy", "--decimal-mark", ",")
     assert sorted(stored("started_at, amount")) == ["2026-03-04|1.25", "2026-03-14|0.5", "2026-04-03|1250"]
+
+
+def test_a_decimal_comma_meant_for_one_file_leaves_a_programs_export_alone(cli):
+    cli("import", table("f.csv", focus("1.250")), lines("g.jsonl", gcp("1.250")), "--decimal-mark", ",")
+    assert stored("amount") == ["1.25", "1.25"]
 
 
 def test_a_bill_that_is_cut_off_is_refused_and_a_log_loses_its_last_line(cli, any_size):
