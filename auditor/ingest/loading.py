@@ -1,6 +1,5 @@
 """Loads a batch of files in one transaction, so that each is in the ledger whole or not at all."""
 
-import hashlib
 import json
 import re
 import shlex
@@ -14,7 +13,8 @@ from tempfile import NamedTemporaryFile
 import duckdb
 
 from auditor.errors import AuditorError
-from auditor.ingest.results import File, FileResult, Request
+from auditor.ingest.examining import digest
+from auditor.ingest.results import DATED_KINDS, File, FileResult, Request
 from auditor.readers.base import Options, Reader
 from auditor.store import sql
 
@@ -82,7 +82,7 @@ class Loader:
                 shutil.copyfileobj(live, copy)
             file.location, file.is_copy = Path(copy.name), True
             file.size_bytes = file.location.stat().st_size
-            file.sha256 = _digest(file.location, file.size_bytes)
+            file.sha256 = digest(file.location)
             file.sample = replace(file.sample, path=file.location)
         except (AuditorError, OSError) as error:
             file.fail(error)
@@ -96,14 +96,6 @@ def _has_changed(file: File) -> bool:
     except OSError:
         return True
     return (status.st_size, status.st_mtime_ns) != (file.size_bytes, file.modified_ns)
-
-
-def _digest(path: Path, size_bytes: int) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(min(2**20, size_bytes - file.tell())):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 class _Batch:
@@ -122,7 +114,7 @@ class _Batch:
         unread: dict[int, File] = {}
         for file in self.files:
             result = file.result
-            result.reader, result.kind = self.reader.name, self.reader.kind
+            result.reader, result.title, result.kind = self.reader.name, self.reader.title, self.reader.kind
             result.status, result.source_id = "known", by_content.get(file.sha256)
             if file.sample and (result.source_id is None or is_reread):
                 unread[last["source_id"] + 1 + len(unread)] = file
@@ -175,7 +167,7 @@ class _Batch:
         by_path = {file.path: source_id for source_id, file in new.items()}
         for old in sql.rows(self.db, "ingest/earlier_logs.sql", reader=self.reader.name, paths=json.dumps([*by_path])):
             source_id, size_bytes = by_path[old["path"]], old["size_bytes"]
-            if size_bytes < new[source_id].size_bytes and _digest(new[source_id].location, size_bytes) == old["sha256"]:
+            if size_bytes < new[source_id].size_bytes and digest(new[source_id].location, size_bytes) == old["sha256"]:
                 self.shorter[source_id] = old["source_id"]
 
     def _place(self, file: File, source_id: int, twin: int | None) -> None:
@@ -217,7 +209,7 @@ class _Batch:
     def _record_sightings(self) -> None:
         if relabelled := [source for source in self.sources.values() if source.get("is_relabelled")]:
             sql.run(self.db, "ingest/label_sources.sql", sources=sql.as_json(relabelled))
-        is_dated = self.reader.kind in ("bill", "charges", "provider_usage")
+        is_dated = self.reader.kind in DATED_KINDS
         told = {"told_at": self.request.exported_at, "told_covers": self.request.covers} if is_dated else {}
         sightings = [
             {

@@ -1,16 +1,18 @@
 """Finds a file's reader by its content."""
 
 import re
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from auditor.errors import AuditorError
-from auditor.readers import json_text, receipts
+from auditor.readers import call_log, claude_code, codex, json_text, receipts
 from auditor.readers.base import Reader, Sample, first_match
-from auditor.readers.registry import READERS
 
 HEAD_BYTES = 2**16
 
-_FORMATS = "docs/formats.md lists what auditor reads."
+_COMMON = (claude_code.READER, codex.READER, call_log.READER, receipts.READER)
+_EXPORT_MARK = "xexportedby"
+_FORMATS = "docs/formats.md lists the formats, and shows how to map the columns of any other table."
 # Signs that a text was meant as evidence, though no reader takes it.
 _SIGNS = {
     "receipt": re.compile(rb"""^(\{|  )?["']?(previous_attempt_ids|artifacts_sha256)["']?\s*:""", re.MULTILINE),
@@ -19,46 +21,69 @@ _SIGNS = {
     "codex": re.compile(rb'\A\W*\{.*"type":\s*"session_meta"'),
 }
 _NEEDS = {
-    "receipt": "A receipt is UTF-8 YAML or JSON with a run_id.",
-    "call-log": "A call log is UTF-8 JSON Lines. Each line needs model, usage, run_id and a time.",
-    "claude-code": "A transcript is UTF-8 JSON Lines.",
-    "codex": "A rollout is UTF-8 JSON Lines.",
+    "receipt": ("a receipt", "A receipt is YAML or JSON with a run_id."),
+    "call-log": ("a call log", "Each line of a call log is a JSON object with model, usage, run_id and a time."),
+    "claude-code": ("a Claude Code transcript", "Each line of a transcript is a JSON object."),
+    "codex": ("a Codex rollout", "Each line of a rollout is a JSON object."),
 }
 
 
-def reader_named(name: str) -> Reader:
-    for reader in READERS:
-        if reader.name == name:
+class Formats:
+    """The readers. Most are slow to import, as is the policy that adds more, and a folder of logs needs neither."""
+
+    def __init__(self, policy: Path | str | None = None) -> None:
+        self.policy = policy
+
+    @cached_property
+    def all(self) -> list[Reader]:
+        from auditor.readers.registry import readers_for
+
+        return readers_for(self.policy)
+
+    def is_about_policy(self, error: AuditorError) -> bool:
+        """Such an error is no file's fault, and ends the import before anything goes in."""
+        return Path(error.path or "") == Path(self.policy or "auditor.toml")
+
+    def find(self, name: str) -> Reader | None:
+        common = next((reader for reader in _COMMON if reader.name == name), None)
+        return common or next((reader for reader in self.all if reader.name == name), None)
+
+    def named(self, name: str) -> Reader:
+        if reader := self.find(name):
             return reader
-    names = ", ".join(sorted(reader.name for reader in READERS))
-    raise AuditorError(f"--source {name} is no format", remedy=f"The formats are: {names}.")
+        names = ", ".join(sorted(reader.name for reader in self.all))
+        raise AuditorError(f"--source {name} is no format", remedy=f"The formats are: {names}.")
 
 
-def recognise(name: str, path: Path, head: bytes, only: Reader | None, is_named: bool) -> tuple[Reader, Sample] | None:
+def recognise(
+    name: str, path: Path, head: bytes, only: Reader | None, is_named: bool, formats: Formats | None = None
+) -> tuple[Reader, Sample] | None:
     """None for a file that is no evidence and was only found. `only` is forced on a file that was named."""
-    readers = [only] if only else READERS
-    # Most logs show themselves at once, but some start with many lines of other things.
-    sample = json_text.look(name, path, head, 2)
-    if sample and not first_match(readers, sample) and sample.layout == json_text.LINES:
-        sample = json_text.look(name, path, head, 200)
-    if sample is None:
-        sample = Sample(name, path, head)
-        if head.strip() and only is not receipts.READER and not receipts.identify(sample):
-            sample = _as_table(sample, is_named)
+    common = [reader for reader in _COMMON if only in (None, reader)]
+    if (sample := json_text.glance(name, path, head)) and (reader := first_match(common, sample)):
+        return reader, sample
+    sample = json_text.look(name, path, head) or Sample(name, path, head)
+    if reader := first_match(common, sample):
+        return reader, Sample(name, path, b"", layout=sample.layout)  # Thousands of samples would fill the memory.
+    readers = [only] if only else (formats or Formats()).all if head.strip() else []
+    if readers and not sample.layout and only not in _COMMON:
+        from auditor.readers import tables
+
+        sample = tables.look(name, path, head) or sample
+    if not is_named and not only and _is_our_export(sample):
+        return None
     if reader := first_match(readers, sample):
         return reader, sample
-    if only and is_named and head.strip():
-        return only, sample
-    meant = None if only else _meant_as(sample)
-    if not is_named and not meant:
-        return None
-    raise _unrecognised(sample, meant)
+    if only:
+        return (only, sample) if is_named else None
+    if error := _complaint(sample, readers, is_named):
+        raise error
+    return None
 
 
-def _as_table(sample: Sample, is_named: bool) -> Sample:
-    from auditor.readers import tables
-
-    return tables.look(sample.name, sample.path, sample.head) or sample
+def _is_our_export(sample: Sample) -> bool:
+    """Read back as a bill, its allocations would pass for the provider's own run tags."""
+    return _EXPORT_MARK in sample.columns
 
 
 def _meant_as(sample: Sample) -> str | None:
@@ -73,25 +98,28 @@ def _meant_as(sample: Sample) -> str | None:
     return next((reader for reader, sign in _SIGNS.items() if sign.search(text)), None)
 
 
-def _unrecognised(sample: Sample, meant: str | None) -> AuditorError:
+def _complaint(sample: Sample, readers: list[Reader], is_named: bool) -> AuditorError | None:
+    """What is wrong with a file that no reader takes, if it was named or is meant as evidence."""
     head, name = sample.head, sample.name
     if not head.strip():
-        return AuditorError("is empty", path=name)
+        return AuditorError("is empty", path=name) if is_named else None
+    from auditor.readers import tables
+
+    if error := tables.nearest(readers, sample, is_named=is_named):
+        return error
+    meant = _meant_as(sample)
+    if not is_named and not meant:
+        return None
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return AuditorError("is not UTF-8 text", path=name, remedy="Save it as UTF-8.")
     if sample.layout == json_text.DOCUMENT and not sample.records:
-        for _ in json_text.document_records(sample, json_text.EXACT):  # Raises, with the line that is broken.
-            pass
+        list(json_text.document_records(sample, json_text.EXACT))  # Raises, with the line that is broken.
     keys = sample.records[0].keys() if sample.records else set()
-    if not meant and keys & {"usage", "model", "run_id"}:
-        meant = "call-log"
-    if meant:
-        cause = f"comes nearest to a {reader_named(meant).title}, but is not one"
+    if meant or keys & {"usage", "model", "run_id"}:
+        title, needs = _NEEDS[meant or "call-log"]
         excerpt = json_text.masked(head.decode("utf-8-sig", "replace").strip().partition("\n")[0][:300])
-        return AuditorError(cause, path=name, line=1, excerpt=excerpt, remedy=_NEEDS[meant])
+        return AuditorError(f"comes nearest to {title}, but is not one", path=name, excerpt=excerpt, remedy=needs)
     if names := sorted(sample.columns or keys):
         cause = f"is in no format that auditor knows. Its {'keys' if keys else 'columns'} are: {', '.join(names[:12])}"
-        return AuditorError(cause, path=name, remedy=_FORMATS)
-    return AuditorError(
-        "is no bill, log or receipt: it is not a table, JSON or YAML with a run_id", path=name, remedy=_FORMATS
-    )
+        return AuditorError(cause[:400], path=name, remedy=_FORMATS)
+    return AuditorError("is no bill, log or receipt that auditor knows", path=name, remedy=_FORMATS)

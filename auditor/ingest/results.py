@@ -14,6 +14,8 @@ from auditor.readers.base import Kind, Options, Reader, Sample
 if TYPE_CHECKING:
     from auditor.match.bills import Replacement
 
+DATED_KINDS = ("bill", "charges", "provider_usage")  # Those that have an export time, and cover days.
+
 
 @dataclass
 class FileResult:
@@ -24,6 +26,7 @@ class FileResult:
     status: Literal["new", "grown", "known", "passed_over", "failed"] = "passed_over"
     source_id: int | None = None
     reader: str | None = None
+    title: str | None = None  # The format, for people.
     kind: Kind | None = None
     rows: int = 0
     first_day: date | None = None

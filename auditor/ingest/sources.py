@@ -46,17 +46,12 @@ class Forgotten:
 
 
 def list_sources(db: sql.Connection) -> list[Source]:
-    return [
-        Source(
-            **{name: row[name] for name in Source.__dataclass_fields__}
-            | {
-                "totals": row["totals"] or {},
-                "exported_at": row["exported_at"].replace(tzinfo=UTC),
-                "run_id": row["receipt_run_id"] or row["run_id"],
-            }
-        )
-        for row in sql.rows(db, "ingest/contents.sql")
-    ]
+    sources = []
+    for row in sql.rows(db, "ingest/contents.sql"):
+        row["totals"], row["run_id"] = row["totals"] or {}, row["receipt_run_id"] or row["run_id"]
+        row["exported_at"] = row["exported_at"].replace(tzinfo=UTC)
+        sources.append(Source(**{name: row[name] for name in Source.__dataclass_fields__}))
+    return sources
 
 
 def forget(db: sql.Connection, *targets: Path | str | int) -> Forgotten:

@@ -5,11 +5,12 @@ from collections import defaultdict
 from datetime import UTC
 from pathlib import Path
 
-from auditor.ingest.results import FileResult
+from auditor.errors import AuditorError
+from auditor.ingest.results import DATED_KINDS, FileResult
 from auditor.store import sql
 
 
-def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | None) -> None:
+def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | None, is_time_told: bool) -> None:
     by_source: dict[int, list[FileResult]] = defaultdict(list)
     for result in results:
         if result.source_id is not None:
@@ -22,6 +23,11 @@ def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | N
             result.totals, result.run_id = row["totals"] or {}, row["receipt_run_id"]
             result.exported_at = row["exported_at"].replace(tzinfo=UTC)
             result.covers = (row["covers_from"], row["covers_to"]) if row["covers_from"] else None
+            if is_time_told and result.kind in DATED_KINDS and row["last_exported_at"] > row["exported_at"]:
+                result.warnings.append(
+                    f"{result.path}: the same content was imported as exported {row['last_exported_at']:%Y-%m-%d %H:%M}"
+                    f" UTC, which still settles its days. To undo that, first run: auditor forget {result.source_id}"
+                )
             if result.status == "known":
                 result.repeated_calls = row["calls"]
     firsts = {source_id: group[0] for source_id, group in by_source.items()}
@@ -43,7 +49,11 @@ def _add_replacements(db: sql.Connection, results: dict[int, FileResult], policy
     from auditor.documents.policy import load_policy
     from auditor.match.bills import replacements
 
-    for replacement in replacements(db, load_policy(policy)):
+    try:
+        rules = load_policy(policy)
+    except AuditorError:
+        rules = None  # The files are in. The next report will say what is wrong with the policy.
+    for replacement in replacements(db, rules):
         if result := results.get(replacement.by_source_id) or results.get(replacement.source_id):
             result.replaced.append(replacement)
 
@@ -55,11 +65,12 @@ def _warn_of_typed_rows(db: sql.Connection, results: dict[int, FileResult]) -> N
         more = f" ({row['rows']} rows in all)" if row["rows"] > 1 else ""
         if row["is_equal"]:
             result.warnings.append(
-                f"{result.path}:{row['line']}: equals line {row['other_line']} of {row['other_path']}{more}. Both count. "
-                f"If they are one charge, run: auditor forget {shlex.quote(row['other_path'])}"
+                f"{result.path}:{row['line']}: equals line {row['other_line']} of {row['other_path']}{more}. "
+                f"Both count. If they are one charge, run: auditor forget {shlex.quote(row['other_path'])}"
             )
         else:
             result.warnings.append(
-                f"{result.path}: line {row['other_line']} of an earlier version still counts{more}, as this version has "
-                f"no row for its provider and day. If it should not, run: auditor forget {row['other_source_id']}"
+                f"{result.path}: line {row['other_line']} of an earlier version still counts{more}, "
+                "as this version has no row for its provider and day. "
+                f"If it should not, run: auditor forget {row['other_source_id']}"
             )

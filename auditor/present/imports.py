@@ -9,37 +9,34 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from auditor.ingest.results import DATED_KINDS, FileResult
 from auditor.present.terminal import one_line, say, warn
-from auditor.readers.registry import READERS
 
 if TYPE_CHECKING:
-    from auditor.ingest.results import FileResult
     from auditor.ingest.sources import Forgotten, Source
     from auditor.match.bills import Replacement
 
 _LISTED_FILES = 12  # Past this many of one format, they are summed up.
 _LISTED_TROUBLES = 20
-_DATED = ("bill", "charges", "provider_usage")
 _STATUS = {"new": "new", "grown": "grown", "known": "already in"}
-_TITLES = {reader.name: reader.title for reader in READERS}
 
 
 def show(results: Sequence[FileResult], *, dry_run: bool = False) -> None:
     groups: dict[str, list[FileResult]] = defaultdict(list)
     for result in results:
-        if result.reader and result.status in _STATUS:
-            groups[result.reader].append(result)
-    for reader, group in groups.items():
+        if result.title and result.status in _STATUS:
+            groups[result.title].append(result)
+    for title, group in groups.items():
         for part in [group] if len(group) > _LISTED_FILES else [[result] for result in group]:
-            _show_files(_TITLES[reader], part)
+            _show_files(one_line(title), part)
     warnings = [warning for result in results for warning in result.warnings]
     warnings += _shrunk([old for result in results for old in result.replaced])
     _show_troubles([one_line(warning) for warning in warnings], "warning")
     errors = [f"{result.error}\nNothing from this file was imported." for result in results if result.error]
     _show_troubles(errors, "error")
-    counts = Counter(result.status for result in results)
-    words = {**_STATUS, "passed_over": "passed over as no evidence", "failed": "refused"}
-    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])  # type: ignore[index]
+    counts = Counter[str](result.status for result in results)
+    words: dict[str, str] = {**_STATUS, "passed_over": "passed over as no evidence", "failed": "refused"}
+    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
     say(f"{_count(len(results), 'file')}: {tally}." if results else "No files were found there.")
     if dry_run:
         say("This was a dry run: the ledger is as it was.")
@@ -50,7 +47,8 @@ def _show_files(title: str, files: list[FileResult]) -> None:
     if len(files) == 1:
         say(f"{one_line(first.path)}: {title}, {_STATUS[first.status]}")
     else:
-        folder = os.path.commonpath(os.path.abspath(file.path) for file in files)  # noqa: PTH100
+        folders = {file.path.rpartition("/")[0] for file in files}
+        folder = os.path.commonpath([os.path.abspath(folder) for folder in folders])  # noqa: PTH100
         counts = Counter(_STATUS[file.status] for file in files)
         tally = ", ".join(f"{count:,} {word}" for word, count in counts.items())
         say(f"{len(files):,} files in {_short(folder)}: {title}, {tally}")
@@ -68,7 +66,7 @@ def _show_files(title: str, files: list[FileResult]) -> None:
     if totals := _sums(item for file in distinct for item in file.totals.items()):
         facts.append(_money(totals))
     say(f"  {', '.join(facts)}")
-    if first.kind in _DATED:
+    if first.kind in DATED_KINDS:
         times = sorted({f"{file.exported_at:%Y-%m-%d %H:%M}" for file in files})
         covers = f", covering {_period(*first.covers)}" if first.covers and len(files) == 1 else ""
         say(f"  taken as exported {times[0]}{f' to {times[-1]}' if len(times) > 1 else ''} UTC{covers}")
@@ -87,8 +85,8 @@ def _other(path: str, old: Replacement) -> str:
 
 def _shrunk(replaced: list[Replacement]) -> list[str]:
     return [
-        f"{_short(olds[0].by_path)}: settled {olds[0].provider} spend for {_span(olds)} shrank from {_amounts(olds)} to "
-        f"{_money(_sums((old.currency, old.new_amount) for old in olds))}. "
+        f"{_short(olds[0].by_path)}: settled {olds[0].provider} spend for {_span(olds)} "
+        f"shrank from {_amounts(olds)} to {_money(_sums((old.currency, old.new_amount) for old in olds))}. "
         f"If this export was filtered, run: auditor forget {olds[0].by_source_id}"
         for olds in _by_bills(old for old in replaced if old.shrank)
     ]
@@ -126,7 +124,7 @@ def show_sources(sources: Sequence[Source]) -> None:
 def _notes(source: Source) -> list[str]:
     labels = {"run": source.run_id, "account": source.account, "project": source.project}
     notes = [f"{name} {one_line(label)}" for name, label in labels.items() if label]
-    notes += [f"exported {source.exported_at:%Y-%m-%d %H:%M}"] if source.kind in _DATED else []
+    notes += [f"exported {source.exported_at:%Y-%m-%d %H:%M}"] if source.kind in DATED_KINDS else []
     notes += ["cut off"] if source.is_cut_off else []
     return [f"({', '.join(notes)})"] if notes else []
 
@@ -144,7 +142,7 @@ def show_forgotten(forgotten: Forgotten) -> None:
 
 
 def _described(source: Source) -> str:
-    facts = [_TITLES.get(source.reader, source.reader), _count(source.rows, "row"), _money(source.totals)]
+    facts = [one_line(source.reader), _count(source.rows, "row"), _money(source.totals)]
     return f"source {source.source_id}, {' and '.join(map(_short, source.paths))} ({', '.join(filter(None, facts))})"
 
 

@@ -12,14 +12,19 @@ def loader(query: str) -> Load:
         sql.run(db, "staging/log_fields.sql")
         with json_records.numbered_lines(db, samples, may_be_cut_off=True) as loaded:
             sql.run(db, query)
-        for row in sql.rows(db, "staging/log_faults.sql"):
-            sample, outcome = samples[row["source_id"]], loaded[row["source_id"]]
-            if row["is_error"]:
-                outcome.error = json_records.fault_at(sample, row["line"], row["cause"], row["remedy"])
-            else:
-                more = f" ({row['lines']:,} lines in all)" if row["lines"] > 1 else ""
-                outcome.warnings.append(f"{sample.name}:{row['line']}: {row['cause']}{more}. {row['remedy']}")
-        sql.run(db, "staging/log_calls.sql")
-        return loaded
+        return keep_calls(db, samples, loaded)
 
     return load
+
+
+def keep_calls(db: sql.Connection, samples: Mapping[int, Sample], loaded: dict[int, Loaded]) -> dict[int, Loaded]:
+    """Move `staged_calls` into the ledger, and note each file's faults."""
+    for row in sql.rows(db, "staging/log_faults.sql", first_id=min(samples)):
+        sample, outcome = samples[row["source_id"]], loaded[row["source_id"]]
+        if row["is_error"]:
+            outcome.error = json_records.fault_at(sample, row["line"], row["cause"], row["remedy"])
+        else:
+            more = f" ({row['lines']:,} in all)" if row["lines"] > 1 else ""
+            outcome.warnings.append(f"{sample.name}:{row['line']}: {row['cause']}{more}. {row['remedy']}")
+    sql.run(db, "staging/log_calls.sql")
+    return loaded

@@ -16,6 +16,8 @@ from auditor.readers.base import Sample
 
 LINES, DOCUMENT = "json-lines", "json-document"
 
+_SAMPLED = 200  # Some logs start with many lines of other things.
+_KEPT_BYTES = 2**10
 _START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])')
 _SPACE = re.compile(r"[\s\ufeff]*")
 _SECRET = re.compile(r"\b(sk|tvly|gsk|xai)[-_][\w-]{8,}|\bAIza[\w-]{8,}|(?<=Bearer )\S+")
@@ -23,29 +25,35 @@ _SAMPLING = json.JSONDecoder(parse_float=Decimal)
 EXACT = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
-def look(name: str, path: Path, head: bytes, count: int) -> Sample | None:
-    """The first `count` records. Broken ones are left out: whoever loads the file names them."""
-    if not _START.match(head) and b'\n{"' not in head[:1000]:
+def glance(name: str, path: Path, head: bytes) -> Sample | None:
+    """The first line of a JSON Lines file alone, which is enough for most logs."""
+    end = head.find(b"\n")
+    record = whole_record(head[:end]) if end > 0 else None
+    return Sample(name, path, head[:_KEPT_BYTES], records=(record,), layout=LINES) if record else None
+
+
+def look(name: str, path: Path, head: bytes) -> Sample | None:
+    """The first records. Broken ones are left out: whoever loads the file names them."""
+    if not _START.match(head) and b'\n{"' not in head[:_KEPT_BYTES]:
         return None
     sample = Sample(name, path, head, layout=LINES)
-    with path.open("rb") as file:
-        lines = list(islice(filter(bytes.strip, read_lines(file, name)), count))
-    records = [whole_record(line) for line in lines]
-    if records and records[0] is None and (lines[0].strip().endswith((b"{", b",")) or not any(records)):
-        if not _START.match(head):
-            return None
-        sample, records = replace(sample, layout=DOCUMENT), []
-    elif head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"["):
-        sample, records = replace(sample, layout=DOCUMENT), []
-    if sample.layout == DOCUMENT:
-        with suppress(AuditorError):
-            records.extend(record for _, record in islice(document_records(sample, _SAMPLING), count))
-    return replace(sample, records=tuple(record for record in records if isinstance(record, dict)))
+    if not head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"["):
+        with path.open("rb") as file:
+            lines = list(islice(filter(bytes.strip, read_lines(file, name)), _SAMPLED))
+        records = [whole_record(line) for line in lines]
+        if lines and (records[0] is not None or (any(records) and not lines[0].rstrip().endswith((b"{", b"[", b",")))):
+            return replace(sample, records=tuple(filter(None, records)))
+    if not _START.match(head):
+        return None
+    values: list[Any] = []
+    with suppress(AuditorError):
+        values.extend(value for _, value in islice(document_records(sample, _SAMPLING), _SAMPLED))
+    return replace(sample, layout=DOCUMENT, records=tuple(value for value in values if isinstance(value, dict)))
 
 
 def whole_record(line: bytes) -> dict[str, Any] | None:
     try:
-        record = _SAMPLING.decode(line.decode("utf-8-sig", "replace"))
+        record = _SAMPLING.decode(line.decode(errors="replace").lstrip("\ufeff"))
     except (ValueError, ArithmeticError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

@@ -16,22 +16,28 @@ from auditor.readers import (
     focus,
     gcp,
     github,
+    litellm,
     meter_log,
     modal,
     openai_costs,
     openai_usage,
     openrouter,
+    otel,
     receipts,
     runpod,
     sacct,
 )
 from auditor.readers.base import Reader
+from auditor.verify import statements
 
 READERS: list[Reader] = [
     claude_code.READER,
     codex.READER,
     call_log.READER,
     receipts.READER,
+    statements.READER,
+    otel.READER,
+    litellm.READER,
     openai_costs.CONSOLE,
     anthropic_costs.CONSOLE,
     openai_costs.API,

@@ -29,8 +29,13 @@ seen as (
     select
         source_id,
         list(path order by sequence desc) as paths,
+        max(last_exported_at) as last_exported_at,
         unnest(arg_max({'exported_at': exported_at, 'covers_from': covers_from, 'covers_to': covers_to}, sequence))
-    from (from sightings qualify sequence = max(sequence) over (partition by source_id, path))
+    from (
+        select *, max(exported_at) over (partition by source_id, path) as last_exported_at
+        from sightings
+        qualify sequence = max(sequence) over (partition by source_id, path)
+    )
     group by source_id
 )
 

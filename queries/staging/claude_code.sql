@@ -1,32 +1,55 @@
--- One row per part of an assistant line. Progress lines and tool results repeat usage, and are not read.
+-- One row per part of a reply. Progress lines and tool results repeat usage, and are not read.
 insert into staged_calls by name
 with records as (
     select source_id, line, log_parse(text, '{
         "type": "varchar", "sessionId": "varchar", "requestId": "varchar", "timestamp": "varchar",
-        "message": {"id": "varchar", "model": "varchar", "usage": {' || log_anthropic_usage() || '}}
+        "message": {"id": "varchar", "model": "varchar", "usage": "json"}
     }') as record
     from json_lines
 ),
 
-replies as (
+lines as (
     select
         source_id,
         line,
         record is null as is_broken,
+        record.type,
         record.sessionId as conversation_id,
         coalesce(record.message.id, record.requestId) as call_id,
         record.timestamp as written_time,
-        record.message.model as model,
-        record.message.usage as usage,
-        greatest(len(record.message.usage.iterations), 1) as parts,
-        unnest(range(parts)) as part
+        record.message.model,
+        record.message.usage,
+        (coalesce(try_cast(record.message.usage -> 'output_tokens' as uinteger), 0)::hugeint << 64)
+            + (coalesce(strlen(record.message.usage), 0) << 32) - line as fullness
     from records
+),
+
+-- A reply is written once per content block, with its output growing. Dropping the repeats first halves the work.
+replies as (
+    select
+        source_id,
+        conversation_id,
+        call_id,
+        model,
+        is_broken,
+        arg_max(lines.line, fullness) as line,
+        arg_max(written_time, fullness) as written_time,
+        from_json(arg_max(usage, fullness), '{' || log_anthropic_usage() || '}') as usage
+    from lines
+    group by
+        source_id, conversation_id, call_id, model, is_broken, type,
+        case when call_id is null and type = 'assistant' then line end
     -- Claude Code writes its own notices as replies of the model <synthetic>.
-    where record is null or (record.type = 'assistant' and record.message.model is distinct from '<synthetic>')
+    -- As an aggregate, the filter stays here. Pushed down, it would parse each line again.
+    having bool_or(is_broken or (type = 'assistant' and model is distinct from '<synthetic>'))
+),
+
+parts as (
+    select *, greatest(len(usage.iterations), 1) as parts, unnest(range(parts)) as part from replies
 ),
 
 steps as (
-    select *, usage.iterations[part + 1] as step from replies
+    select *, usage.iterations[part + 1] as step from parts
 ),
 
 counts as (

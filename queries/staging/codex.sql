@@ -11,7 +11,8 @@ create or replace temp macro log_codex_tokens(usage) as [
 ];
 
 insert into staged_calls by name
-with records as (
+-- Materialized, or each filter on a field would parse the line again.
+with records as materialized (
     select source_id, line, log_parse(text, '{
         "type": "varchar", "timestamp": "varchar",
         "payload": {

@@ -17,6 +17,10 @@ with troubles as (
                 and answered.input_tokens is not null and answered.output_tokens is not null
         )
     )
+    union all
+    select source_id, line, false, log_fault('the log says that it is incomplete: ' || cause, 'Only a bill can tell what is missing.')
+    from log_gaps
+    where source_id >= $first_id
 )
 
 select source_id, is_error, min(line) as line, count(*) as lines, unnest(arg_min(trouble, line))

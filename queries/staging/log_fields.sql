@@ -116,3 +116,10 @@ create or replace temp macro log_anthropic_usage() as log_anthropic_counts() || 
 -- A stream's last event updates the total of cache writes, but not its split.
 create or replace temp macro log_short_writes(total, short, long) as
     greatest(coalesce(total - coalesce(long, 0), 0), coalesce(short, 0));
+
+-- Gateways and tracers should count cached tokens in the prompt. A prompt too short to hold them shows one that doesn't.
+create or replace temp macro log_uncached(prompt, reads, writes) as case
+    when prompt >= reads + writes then prompt - reads - writes
+    when prompt >= reads then prompt - reads
+    else prompt
+end;

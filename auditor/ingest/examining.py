@@ -1,0 +1,126 @@
+"""Opens each file that was found: unpacks it, recognises it and hashes it."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from auditor.errors import AuditorError
+from auditor.ingest import archives, recognising
+from auditor.ingest.results import File
+from auditor.readers.base import Reader
+
+_HASHED_AT_ONCE = 32
+# DuckDB takes these in a path for a pattern, a compression or a partition.
+_MISREAD_BY_DUCKDB = re.compile(r"[*?\[{\\=\ud800-\udfff]|\.(gz|zst)$")
+_RECORDED = ("receipt.yaml", "calls.jsonl", "meter.jsonl")
+
+
+class Examiner:
+    def __init__(self, formats: recognising.Formats, only: Reader | None, scratch: Path) -> None:
+        self.formats = formats
+        self.only = only
+        self.scratch = scratch
+
+    def examine(self, found: Iterable[File]) -> list[File]:
+        """Each file with its reader and hash, or its error, or neither. An archive gives way to the files in it."""
+        files: list[File] = []
+        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+            hashing, hashed = [], 0
+            for file in found:
+                files += [file] if file.reader else self._opened(file)
+                if len(files) - hashed >= _HASHED_AT_ONCE:
+                    hashing.append(pool.submit(_hash, files[hashed:]))
+                    hashed = len(files)
+            _hash(files[hashed:])
+            for job in hashing:
+                job.result()
+        _pass_over_artifacts(files)
+        return files
+
+    def _opened(self, file: File) -> Iterator[File]:
+        try:
+            if _is_call_in_flight(file):
+                yield file
+                return
+            if not file.is_copy and _MISREAD_BY_DUCKDB.search(str(file.location)):
+                link = self.scratch / hashlib.sha256(file.path.encode()).hexdigest()
+                link.symlink_to(file.location)
+                file.location = link
+            with file.location.open("rb") as stream:
+                head = stream.read(recognising.HEAD_BYTES)
+            if archives.is_archive(file, head):
+                unpacked = list(archives.Unpacking(file, self.scratch).files(file))
+                inside = [opened for inner in unpacked for opened in self._opened(inner)]
+                if file.is_named and not any(inner.reader or inner.result.error for inner in inside):
+                    raise AuditorError("holds no bill, log or receipt")
+                yield from inside
+                return
+            name = file.result.path
+            if match := recognising.recognise(name, file.location, head, self.only, file.is_named, self.formats):
+                file.reader, file.sample = match
+        except (AuditorError, OSError) as error:
+            if isinstance(error, AuditorError) and self.formats.is_about_policy(error):
+                raise
+            file.fail(error)
+        yield file
+
+
+def _is_call_in_flight(file: File) -> bool:
+    if ".in-flight-" not in file.path:
+        return False
+    from auditor.capture.call_log import is_live_trace
+
+    return is_live_trace(file.location)
+
+
+def _hash(files: list[File]) -> None:
+    for file in files:
+        if file.sample:
+            try:
+                file.sha256 = digest(file.location)
+            except OSError as error:
+                file.fail(error)
+
+
+def digest(path: Path, size_bytes: int = 2**62) -> str:
+    """The SHA-256 of a file, or of its first bytes."""
+    sha256 = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(min(2**20, size_bytes)):
+            sha256.update(block)
+            size_bytes -= len(block)
+    return sha256.hexdigest()
+
+
+def _pass_over_artifacts(files: list[File]) -> None:
+    """What an agent delivered must not be read as a bill, a log or a receipt."""
+    receipts = {file.path.rpartition("/")[0]: file for file in files if file.path.endswith("/receipt.yaml")}
+    if not receipts:
+        return
+    below: dict[str, dict[str, File]] = defaultdict(dict)
+    for file in files:
+        folder = file.path
+        while (file.reader or file.result.error) and not file.is_named and (folder := folder.rpartition("/")[0]):
+            if folder in receipts and (name := file.path.removeprefix(f"{folder}/")) not in _RECORDED:
+                below[folder][name] = file
+    for folder, by_name in below.items():
+        for file in filter(None, map(by_name.get, _artifacts(receipts[folder]))):
+            if file.reader:
+                said = f"{file.result.path}: passed over, as the receipt lists it as an artifact."
+                file.result.warnings.append(f"{said} If it is evidence, name it outright.")
+            file.reader, file.result.error, file.result.status = None, None, "passed_over"
+
+
+def _artifacts(receipt: File) -> list[str]:
+    from auditor.documents.loading import read_text
+    from auditor.documents.receipt import parse_receipt
+
+    try:
+        names = parse_receipt(read_text(receipt.location), receipt.path).artifacts_sha256
+    except (AuditorError, OSError):
+        return []  # Its reader will say why.
+    return [os.path.normpath(name) for name in names]
