@@ -109,6 +109,7 @@ class Provider:
             error = {"error": {"message": f"cannot answer {PROMPT} for {KEY}"}}
             return web.json_response(error, status=int(mock), headers=request[HEADERS] | {"retry-after-ms": "1"})
         if mock == "garbage":
+            await handler(request)  # It is billed all the same.
             return web.Response(text=f"<html>{OUTPUT}</html>")
         if mock == "redirect":
             return web.Response(status=307, headers={"location": f"{self.url}/elsewhere"})

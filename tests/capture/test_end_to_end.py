@@ -150,11 +150,11 @@ def test_a_day_with_no_spend_is_covered_and_settles_with_a_later_sync(cli, sync_
     assert Decimal(report(cli, "r1")["total_usd"]) == seconds("r1") * Decimal("0.001")
 
 
-def test_a_fault_in_recording_keeps_the_cost_unknown_even_where_the_bill_agrees(cli, sync_later):
+def test_a_fault_in_recording_leaves_what_was_billed_for_it_unknown(cli, sync_later, provider):
     cli("run", "--run-id", "r1", *post("garbage"))
     cli("import", "runs")
     sync_later()
 
     run = report(cli, "r1")
-    assert run["total_usd"] is None
-    assert "log_incomplete" in {reason["code"] for reason in run["reasons"]}
+    assert provider.total > 0
+    assert (run["estimate_usd"], run["total_usd"]) == (None, None)
