@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from auditor.cli import answering, capturing, importing, verifying
+from auditor.cli import answering, capturing, handing_over, importing, verifying
 from auditor.errors import AuditorError
 from auditor.present.terminal import warn
 
@@ -41,6 +41,7 @@ app.command()(capturing.event)
 app.command()(capturing.sync)
 app.command()(importing.sources)
 app.command()(importing.forget)
+app.command()(handing_over.demo)
 
 
 def main() -> None:

@@ -1,0 +1,13 @@
+# Made up. The first attempt crashed.
+schema_version: 1
+run_id: shapes-1
+previous_attempt_ids: []
+started_at: 2026-10-05T09:00:00Z
+ended_at: 2026-10-05T09:30:00Z
+labels: {team: research}
+inputs:
+  harness_commit: a3f9c2b
+  task_sha256: 0007d7236c4ce64c5e8edcd0163bf85557b5587b79d7a0dab1a46a122d626f8e
+  dataset_sha256: 7eb9bcdda1c7b31695a4b014175cebc75d40ac74a0a7b268fbebce56719ca9e2
+  acceptance_sha256: 110b337d938a71a6be7c709f5abd121f9fb993856a33d03d5437e2f61e22262b
+interventions: {log_complete: true, events: []}
