@@ -1,9 +1,10 @@
 """Groups the obstacles of many runs by the step that would close them."""
 
 import glob
-import os
+import re
 from collections import defaultdict
 from decimal import Decimal
+from itertools import takewhile
 
 from auditor.judge import obstacles
 from auditor.judge.audit import Audit
@@ -11,6 +12,7 @@ from auditor.judge.obstacles import Obstacle
 from auditor.results import Flag
 
 _MOST_WAIVERS = 3
+_WORDS = re.compile(r"[^\W_]+|.", re.DOTALL)
 
 
 def flags(audit: Audit, run_ids: list[str]) -> list[Flag]:
@@ -39,7 +41,8 @@ def _flag(blocked: list[tuple[str, Obstacle]], later: dict[str, set[str]]) -> Fl
     run_ids = list(dict.fromkeys(run_id for run_id, _ in blocked))
     rule = first.rule
     if _is_waivable(first) and len(run_ids) > _MOST_WAIVERS:
-        pattern = glob.escape(os.path.commonprefix(run_ids)) + "*"
+        shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*map(_WORDS.findall, run_ids), strict=False))
+        pattern = glob.escape("".join(parts[0] for parts in shared)) + "*"
         rule = f"# The glob covers later runs too.\n{obstacles.waiver(pattern, first.categories)}"
     elif _is_waivable(first):
         rule = "\n\n".join(obstacles.waiver(run_id, first.categories) for run_id in run_ids)

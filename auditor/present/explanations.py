@@ -40,9 +40,7 @@ def as_text(explanation: Explanation) -> str:
 
 
 def _exact(amount: Decimal | None) -> str:
-    if amount is None or amount == amount.quantize(Decimal("0.01")):
-        return money(amount)
-    return f"{'-' if amount < 0 else ''}${plain(abs(amount))}"
+    return money(amount, places=8)
 
 
 def _field(name: str, text: str, depth: int = 1) -> str:
@@ -107,7 +105,7 @@ def _amount(item: dict[str, Any]) -> Iterator[str]:
     if item["outcome"] and not item["bill_lines"] and item["outcome"] != "shared":
         how.append(f"no bill line for it; {_exact(item['list_usd'])} at list price")
     elif item["outcome"]:
-        how.append(_OUTCOMES[item["outcome"]] + (f" by {item['basis']}" if item["basis"] and item["category"] else ""))
+        how.append(_OUTCOMES[item["outcome"]] + (f", by {item['basis']}" if item["basis"] and item["category"] else ""))
         if item["pool_billed_usd"] != item["usd"]:
             how.append(f"the pool's bill is {_exact(item['pool_billed_usd'] or Decimal(0))}")
         if item["pool_unattributed_usd"] and item["category"]:

@@ -42,7 +42,7 @@ def notes(run: RunReport) -> Iterator[str]:
         yield f"unknown because of {', '.join(_codes(run))}"
     own_known = run.known_usd - run.known_by_category_usd[PREVIOUS]
     estimate = run.estimate_usd if run.estimate_usd is not None else run.estimate_at_least_usd
-    if run.own_usd is None and estimate and money(estimate) != money(own_known):
+    if run.own_usd is None and estimate and estimate > own_known * Decimal("1.02"):
         yield f"its logs come to {'' if run.estimate_usd is not None else 'at least '}{money(estimate)} at list price"
     if run.claimed_usd:
         yield f"claimed {money(sum(run.claimed_usd.values(), Decimal(0)))}"

@@ -13,12 +13,12 @@ CATEGORY_NAMES = {
 }
 
 
-def money(amount: Decimal | None, currency: str = "USD") -> str:
+def money(amount: Decimal | None, currency: str = "USD", *, places: int | None = None) -> str:
     """Cents from a dollar up, four places below that, and more if need be: no amount but zero prints as zero."""
     if amount is None:
         return "unknown"
     size = abs(amount)
-    places = 2 if size >= 1 or not size else max(4, 1 - size.adjusted())
+    places = max(places or (2 if size >= 1 else 4), 1 - size.adjusted())
     whole, _, fraction = f"{size.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP):,f}".partition(".")
     digits = f"{whole}.{fraction.rstrip('0'):0<2}"
     return ("-" if amount < 0 else "") + (f"${digits}" if currency == "USD" else f"{digits} {currency}")
