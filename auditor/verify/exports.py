@@ -1,6 +1,7 @@
 """Writes a verification for others. Imported elsewhere, either file is only a claim."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,7 @@ from auditor.errors import AuditorError
 from auditor.verify.bundles import RECEIPT, RULES
 from auditor.verify.delivery import Delivery
 from auditor.verify.record import Record
-
-PREDICATE_TYPE = "urn:auditor:verification:v1"
+from auditor.verify.statements import PREDICATE_TYPE
 
 
 @dataclass(frozen=True)
@@ -26,21 +26,20 @@ class Exports:
     def check(self, given: Delivery, inputs: Iterable[Path]) -> None:
         """Before the model runs, so that a slip costs neither time nor evidence."""
         names = (RECEIPT, RULES, *given.rules.agreed_files(), *given.receipt.artifacts_sha256)
-        taken = {
-            path.resolve() for path in (*inputs, *(given.bundle.path / name for name in names if "\0" not in name))
-        }
+        taken = {os.path.realpath(path) for path in inputs}
+        taken |= {os.path.realpath(given.bundle.path / name) for name in names if name.isprintable()}
         for target in filter(None, (self.statement, self.filled_receipt)):
-            if target.resolve() in taken:
+            if os.path.realpath(target) in taken:
                 raise AuditorError("is a file that verify reads or writes already", path=target, remedy="Name another.")
             if target.is_dir() or not target.parent.is_dir():
                 raise AuditorError("cannot be written", path=target, remedy="Name a file in a folder that exists.")
-            taken.add(target.resolve())
+            taken.add(os.path.realpath(target))
         if self.filled_receipt:
             load_policy(self.policy)
 
     def write(self, record: Record, given: Delivery, ledger: Path) -> None:
         if self.statement:
-            self.statement.write_text(json.dumps(statement(record), indent=2) + "\n", encoding="utf-8")
+            self.statement.write_text(json.dumps(statement(record, given), indent=2) + "\n", encoding="utf-8")
         if self.filled_receipt:
             from auditor.api import Ledger
 
@@ -48,7 +47,7 @@ class Exports:
             self.filled_receipt.write_text(filled_receipt(record, given, report.as_json()), encoding="utf-8")
 
 
-def statement(record: Record) -> dict[str, Any]:
+def statement(record: Record, given: Delivery) -> dict[str, Any]:
     """An unsigned in-toto statement, v1. The checkpoint is its first subject."""
     hashes = record.artifacts_sha256 | {RECEIPT: record.receipt_sha256}
     names = sorted(hashes, key=lambda name: name != record.checkpoint)
@@ -56,7 +55,7 @@ def statement(record: Record) -> dict[str, Any]:
         "_type": "https://in-toto.io/Statement/v1",
         "subject": [{"name": name, "digest": {"sha256": hashes[name]}} for name in names],
         "predicateType": PREDICATE_TYPE,
-        "predicate": record.model_dump(mode="json"),
+        "predicate": record.model_dump(mode="json") | {"receipt": given.receipt_bytes.decode("utf-8-sig")},
     }
 
 

@@ -131,7 +131,7 @@ def _judge(given: Delivery, dataset: Dataset, spec: ModelSpec, evaluation: Evalu
     record.checkpoint_form, record.inference = loaded.form, evaluation.method
     used = spec.model_copy(update={"mean": loaded.mean, "std": loaded.std, "weights_key": loaded.weights_key})
     record.model = used.model_dump(mode="json", exclude_none=True)
-    if spec.factory and loaded.form in ("pickled module", "TorchScript", "torch.export"):
+    if spec.file and spec.factory and loaded.form in ("pickled module", "TorchScript", "torch.export"):
         record.notes.append(f"The checkpoint holds a whole model, so it was run in place of {spec.factory}.")
     for classes in loaded.classes:
         for cause in conditions.class_order(classes, "the checkpoint stores", dataset):
@@ -167,6 +167,10 @@ def _notes(given: Delivery, earlier: list[Record], record: Record) -> list[str]:
         notes.append(f"The rules are the bundle's own (min_accuracy {minimum}). --acceptance FILE applies yours.")
     if others := {other.acceptance_sha256 for other in earlier} - {record.acceptance_sha256}:
         notes.append(f"This run was tried before under {len(others)} other version(s) of the rules.")
+    same_model = (record.artifacts_sha256, record.model, record.dataset_sha256)
+    scored = [other for other in earlier if (other.artifacts_sha256, other.model, other.dataset_sha256) == same_model]
+    if len({other.predictions_sha256 for other in (*scored, record)} - {None}) > 1:
+        notes.append("The same files gave other predictions before: the model may be random, or depend on its batch.")
     if record.isolation == isolation.NONE:
         notes.append("The model ran with no isolation, so it could have read the labels.")
     return notes

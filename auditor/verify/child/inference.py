@@ -1,11 +1,12 @@
 """Predicts a class for each image, quickly and at full precision."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.fx.experimental.optimization import fuse
 
 from . import Fault
 
@@ -74,7 +75,7 @@ class Predictor:
         """Keep the first faster copy that gives the delivered model's outputs on this batch."""
         self._tuned = True
         expected = self._as_delivered(images)
-        for method, make in _faster_forms():
+        for method, make in (("channels last, batch norm folded", _folded), ("channels last", _channels_last)):
             try:
                 faster = make(copy.deepcopy(self.model))
                 agrees = torch.allclose(self._outputs(faster, images.clone()), expected, rtol=1e-4, atol=1e-4)
@@ -85,11 +86,14 @@ class Predictor:
                 return
 
 
-def _faster_forms() -> Iterator[tuple[str, Callable[[Any], torch.nn.Module]]]:
-    from torch.fx.experimental.optimization import fuse
+def _channels_last(model: Any) -> Any:
+    return model.to(memory_format=torch.channels_last)
 
-    def channels_last(model: Any) -> Any:
-        return model.to(memory_format=torch.channels_last)
 
-    yield "channels last, batch norm folded", lambda model: channels_last(fuse(model, inplace=True))
-    yield "channels last", channels_last
+def _folded(model: Any) -> Any:
+    traced: Any = fuse(model, inplace=True)
+    for node in traced.graph.nodes:
+        if (node.op, node.target) == ("call_method", "view"):
+            node.target = "reshape"  # The same values, from any strides.
+    traced.recompile()
+    return _channels_last(traced)

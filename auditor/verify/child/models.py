@@ -1,6 +1,7 @@
 """Builds the model that a checkpoint belongs to, and loads it strictly."""
 
 import contextlib
+import inspect
 from collections import OrderedDict
 from collections.abc import Mapping
 from functools import partial, reduce
@@ -9,23 +10,26 @@ from typing import Any
 import torch
 
 from . import Fault
-from .checkpoints import Checkpoint
+from .checkpoints import Checkpoint, as_mapping
 from .scripts import Scripts
 
 _WRAPPERS = ("module", "_orig_mod")  # DataParallel and torch.compile
 
 
 def load(checkpoint: Checkpoint, scripts: Scripts, factory: str | None, args: Any = None) -> torch.nn.Module:
-    if isinstance(checkpoint.weights, torch.nn.Module):
-        model = checkpoint.weights
+    weights = checkpoint.weights
+    if isinstance(weights, torch.nn.Module) and factory and not scripts.model_file:
+        weights = weights.state_dict()  # The file's own code could be any architecture, not the named one.
+    if isinstance(weights, torch.nn.Module):
+        model = weights
     elif factory is None:
         raise Fault(
             "the checkpoint holds only weights, and neither the rules nor the receipt says what to load them into: "
             "add model: {file: train.py, factory: Net}"
         )
     else:
-        model = _build(scripts, factory, args)
-        _load_strictly(model, checkpoint.weights, factory)
+        model = _build(scripts, factory, args, checkpoint.extras)
+        _load_strictly(model, weights, factory)
     if any(weight.dtype in (torch.float16, torch.bfloat16) for weight in model.parameters()):
         model.float()
     with contextlib.suppress(NotImplementedError):  # An exported program keeps the mode that it was exported in.
@@ -33,7 +37,7 @@ def load(checkpoint: Checkpoint, scripts: Scripts, factory: str | None, args: An
     return model
 
 
-def _build(scripts: Scripts, factory: str, args: Any) -> torch.nn.Module:
+def _build(scripts: Scripts, factory: str, args: Any, extras: Mapping[str, Any]) -> torch.nn.Module:
     maker: Any
     if scripts.model_file:
         maker = reduce(getattr, factory.split("."), scripts.module(scripts.model_file))
@@ -46,6 +50,9 @@ def _build(scripts: Scripts, factory: str, args: Any) -> torch.nn.Module:
         maker = partial(torchvision.models.get_model, name)
     if isinstance(maker, torch.nn.Module):
         return maker
+    if args is None and hasattr(maker, "load_from_checkpoint"):  # Lightning stores its constructor's arguments.
+        accepted = inspect.signature(maker).parameters
+        args = {key: value for key, value in as_mapping(extras.get("hyper_parameters")).items() if key in accepted}
     model = maker(*args) if isinstance(args, list) else maker(**(args or {}))
     if not isinstance(model, torch.nn.Module):
         raise Fault(f"{factory} gives a {type(model).__name__}, not a torch.nn.Module")
@@ -74,9 +81,7 @@ def _load_strictly(model: torch.nn.Module, weights: Mapping[str, Any], factory: 
     }
     if listed := [f"{len(keys)} {kind} ({', '.join(keys[:3])})" for kind, keys in problems.items() if keys]:
         raise Fault(f"the checkpoint's tensors don't fit {factory}: {'; '.join(listed)}")
-    if any(isinstance(value, torch.Tensor) and value.dtype == torch.float64 for value in state.values()) and all(
-        state[key].dtype == torch.float64 for key, _ in model.named_parameters()
-    ):
+    if {state[key].dtype for key, _ in model.named_parameters() if key in state} == {torch.float64}:
         model.double()
     vars(state)["_metadata"] = getattr(own, "_metadata", None)
     model.load_state_dict(state, strict=True)

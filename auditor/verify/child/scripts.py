@@ -120,7 +120,8 @@ class Scripts:
 
     @contextlib.contextmanager
     def importable(self) -> Iterator["Scripts"]:
-        sys.meta_path.insert(0, self._importer)
+        # As for a script, its neighbours come first. With no script, nothing may stand in for torchvision.
+        sys.meta_path.insert(0 if self.model_file else len(sys.meta_path), self._importer)
         try:
             yield self
         finally:
