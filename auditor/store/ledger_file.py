@@ -32,24 +32,20 @@ def opened(path: Path, *, write: bool = False) -> Iterator[sql.Connection]:
     try:
         if write:
             _check_writable(path)
-            if not path.exists():
-                _create(path)
         elif not path.exists():
             raise AuditorError("there is no ledger here", path=path, remedy="Start one with: auditor import FILE...")
-        _check_is_database(path)
-        # Opening a database to write can change it, so its format is checked as a reader.
-        with _connected(path, write=False) as db:
-            version = _format(db, path)
-            if version == FORMAT and not write:
-                yield db
-                return
-        if write:
-            with _connected(path, write=True) as db:
-                _migrate(db, _format(db, path))
-                yield db
+        if path.exists():
+            _check_is_database(path)
+            # Opening a database to write can change it, so its format is checked as a reader.
+            with _connected(path, write=False) as db:
+                if _format(db, path) == FORMAT and not write:
+                    yield db
+                    return
         else:
-            with rehearsal(path) as db:
-                yield db
+            _create(path)
+        with _connected(path, write=True) if write else rehearsal(path) as db:
+            _migrate(db, _format(db, path))
+            yield db
     except duckdb.Error as error:
         raise explained(error, path) from None
 

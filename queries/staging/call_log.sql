@@ -4,6 +4,10 @@ create or replace temp macro log_details() as '{
     "cache_write_tokens_details": {"ttl_12h_tokens": "json"}
 }';
 
+create or replace temp macro log_gemini_counts() as '
+    "promptTokenCount": "json", "cachedContentTokenCount": "json", "toolUsePromptTokenCount": "json",
+    "candidatesTokenCount": "json", "thoughtsTokenCount": "json", "totalTokenCount": "json"';
+
 create or replace temp table call_log_lines as
 with records as (
     select source_id, line, text, log_parse(text, '{
@@ -18,17 +22,14 @@ with records as (
         "answers": [{"type": "varchar"}],
         "output": [{"type": "varchar", "status": "varchar", "action": {"type": "varchar"}}],
         "tool_usage": {"web_search": {"num_requests": "json"}},
-        "usage": {' || log_anthropic_usage() || ',
+        "usage": {' || log_anthropic_usage() || ', ' || log_gemini_counts() || ',
             "prompt_tokens": "json", "completion_tokens": "json", "total_tokens": "json",
             "prompt_cache_hit_tokens": "json", "cost": "varchar", "credits": "varchar",
             "server_tool_use_details": {"web_search_requests": "json"},
             "input_tokens_details": ' || log_details() || ', "prompt_tokens_details": ' || log_details() || ',
             "output_tokens_details": ' || log_details() || ', "completion_tokens_details": ' || log_details() || '
         },
-        "usageMetadata": {
-            "promptTokenCount": "json", "cachedContentTokenCount": "json", "toolUsePromptTokenCount": "json",
-            "candidatesTokenCount": "json", "thoughtsTokenCount": "json", "totalTokenCount": "json"
-        },
+        "usageMetadata": {' || log_gemini_counts() || '},
         "usage_metadata": {
             "prompt_token_count": "json", "cached_content_token_count": "json", "tool_use_prompt_token_count": "json",
             "candidates_token_count": "json", "thoughts_token_count": "json", "total_token_count": "json"
@@ -53,7 +54,8 @@ named as (
             as written_time,
         log_time(written_time) as logged_at,
         log_text(coalesce(record.model, record.modelVersion, record.model_version)) as model,
-        coalesce(record.usageMetadata is not null or record.usage_metadata is not null, false) as is_gemini,
+        record.usageMetadata is not null or record.usage_metadata is not null
+            or record.usage.promptTokenCount is not null as is_gemini,
         coalesce(record.answers is not null or lower(record.api) = 'decisions', false) as is_decision,
         record.usage is null and not is_gemini and coalesce(record.status similar to '4\d\d', false) as was_refused,
         coalesce(
@@ -140,7 +142,9 @@ with parts as (
     select
         *,
         record.usage as usage,
-        record.usageMetadata as camel,
+        coalesce(record.usageMetadata, from_json(
+            case when is_gemini then to_json(record.usage) end, '{' || log_gemini_counts() || '}'
+        )) as camel,
         record.usage_metadata as snake,
         coalesce(record.usage.input_tokens_details, record.usage.prompt_tokens_details) as details,
         greatest(len(record.usage.iterations), 1) as parts,

@@ -65,7 +65,7 @@ select
     case
         when was_refused then 0
         -- A request that failed or was hung up on is logged with no tokens, or with its prompt alone.
-        when prompt = 0 or (output = 0 and status = 'failure') then null
+        when output = 0 and (prompt = 0 or status = 'failure') then null
         else log_uncached(prompt, reads, writes)
     end as input_tokens,
     reads as cache_read_tokens,
