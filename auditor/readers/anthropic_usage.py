@@ -16,7 +16,7 @@ TABLE = Table(
         "api_key": Field(TEXT, "api_key", "api_key_id"),
         "service_tier": Field(KEYWORD, "usage_type", "service_tier"),
         "speed": Field(KEYWORD),
-        "context_window": Field(KEYWORD),
+        "context_window": Field(TEXT),
         "input": Field(NUMBER, "usage_input_tokens_no_cache", "uncached_input_tokens"),
         "cache_read": Field(NUMBER, "usage_input_tokens_cache_read", "cache_read_input_tokens"),
         "cache_write": Field(NUMBER, "usage_input_tokens_cache_write_5m", "cache_creation.ephemeral_5m_input_tokens"),

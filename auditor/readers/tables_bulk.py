@@ -105,10 +105,13 @@ def from_csv(db: Connection, table: Table, sample: Sample, header: Header, scrat
     columns = {f"c{place}": "varchar" for place in range(len(header.headings))}
     cells = {place: f"c{place}" for place in _used(table, sample, header)}
     quote = literal("" if header.separator == table.unquoted_separator else '"')
+    # DuckDB overlooks surplus cells that are null, so empty ones become null only afterwards.
+    picked = ", ".join(f"nullif({cell}, '') as {cell}" for cell in cells.values())
+    nulls = ", ".join(map(literal, table.nulls or ["\x01"]))
     copy = (
-        f"copy (select {', '.join(cells.values())} from read_csv({file_literal(sample.path)}, auto_detect = false, "
+        f"copy (select {picked} from read_csv({file_literal(sample.path)}, auto_detect = false, "
         f"header = false, skip = {header.line}, delim = {literal(header.separator)}, quote = {quote}, "
-        f"escape = {quote}, nullstr = {['', *table.nulls]}, compression = 'none', hive_partitioning = false, "
+        f"escape = {quote}, nullstr = [{nulls}], compression = 'none', hive_partitioning = false, "
         f"columns = {columns})) to {literal(scratch)} (format parquet, write_bloom_filter false, preserve_order true)"
     )
     day = cells.get(table.places(header, sample).get(table.dated_by, -1), "null")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
+from unicodedata import normalize
 
 from auditor.readers import tables_values as values
 
@@ -56,8 +57,8 @@ _IS_TIME = (
 )
 
 VERBATIM = Type("{0}")
-TEXT = Type("without_email({0})")
-KEYWORD = Type("lower(without_email({0}))")
+TEXT = Type("plain_text({0})")
+KEYWORD = Type("lower(without_email({0}))", "strlen({0}) = length({0})", lambda text, _: normalize("NFKC", text))
 ID = Type("without_email({0})", r"not regexp_matches({0}, '^\d+[.,]\d')", lambda text, _: values.identifier(text))
 CURRENCY = Type("upper({0})", "regexp_full_match({0}, '[A-Za-z]{{3}}')", lambda text, _: values.currency(text))
 NUMBER = Type("{0}::decimal(38, 12)", _IS_NUMBER, _number, "number")

@@ -1,8 +1,20 @@
 -- One row per bucket, group and unit of Anthropic's usage. Its token counts do not overlap.
 insert into provider_usage by name
-with units as (
-    from (select *, count(workspace_id) over (partition by source_id) > 0 as has_workspaces from table_rows)
-    unpivot (quantity for unit in (input, cache_read, cache_write, cache_write_long, output, request))
+with counted as (
+    select
+        * replace (
+            case
+                when (input is null) <> (output is null)
+                    then refuse(source_id, line, 'a count of tokens is empty', 'Download it again.')
+                else input
+            end as input
+        ),
+        count(workspace_id) over (partition by source_id) > 0 as has_workspaces
+    from table_rows
+),
+
+units as (
+    from counted unpivot (quantity for unit in (input, cache_read, cache_write, cache_write_long, output, request))
 )
 
 select

@@ -15,6 +15,11 @@ create or replace temp macro aws_account(id) as case when strlen(id) < 12 then l
 create or replace temp macro azure_id(id) as
     regexp_extract(lower(id), '^(?:/providers/microsoft.billing/billingaccounts/|/subscriptions/)?([^/]+)', 1);
 
+create or replace temp macro gcp_service(cost_type, sku) as case
+    when regexp_matches(cost_type, '^(tax|adjustment|rounding)') or sku ilike 'commitment%' then 'overhead'
+    else 'compute'
+end;
+
 create or replace temp macro merged_tags(weaker, stronger) as case
     when weaker is null or stronger is null then coalesce(stronger, weaker)
     else json_merge_patch(weaker, stronger)

@@ -30,7 +30,7 @@ select
     coalesce(amount, refuse(source_id, line, 'the cost is empty', 'Download the table again.')) as amount,
     case when unrounded is null then 0.005 else 0 end as rounding,
     -- A discount on usage stays with that usage, as it does in the BigQuery export.
-    case when cost_type <> 'usage' or sku ilike 'commitment%' then 'overhead' else 'compute' end as service,
+    gcp_service(cost_type, sku) as service,
     plain_unit(unit) as unit,
     plain_quantity(quantity, unit) as quantity,
     coalesce(nullif(concat_ws(', ', product, sku, credit_type), ''), cost_type) as description

@@ -29,7 +29,7 @@ select
         else refuse(source_id, line, 'credits is no list of amounts', 'Export it again.')
     end as amount,
     list_amount,
-    case when cost_type <> 'regular' or sku ilike 'commitment%' then 'overhead' else 'compute' end as service,
+    gcp_service(cost_type, sku) as service,
     coalesce(resource_name, global_name) as resource_id,
     -- A machine's cores are billed together, so their seconds are not the machine's.
     case when usage_unit = 'seconds' and sku ilike '% core %' then 'core-second' else plain_unit(usage_unit) end as unit,

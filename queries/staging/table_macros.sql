@@ -18,6 +18,8 @@ create or replace temp macro without_email(text) as case
     else text
 end;
 
+create or replace temp macro plain_text(text) as without_email(replace(nfc_normalize(text), chr(160), ' '));
+
 create or replace temp macro category_named(source_id, line, written, allowed) as case
     when written is null or list_contains(allowed, regexp_replace(written, '[ -]', '_', 'g'))
         then regexp_replace(written, '[ -]', '_', 'g')
@@ -28,4 +30,4 @@ end;
 
 -- Anthropic writes "≤ 200k" or "0-200k", and a spreadsheet may turn the sign into another.
 create or replace temp macro is_long_window(written) as
-    case when regexp_matches(written, '>|1m') then true when contains(written, '200k') then false end;
+    case when regexp_matches(written, '(?i)>|1m') then true when contains(written, '200') then false end;

@@ -199,7 +199,9 @@ SACCT = "Cluster|JobID|JobIDRaw|State|Submit|Start|End|Elapsed|AllocTRES|Comment
 
 
 def job(job_id, tres="cpu=2", start="2026-10-05T12:00:00", end="2026-10-05T12:01:40", state="FAILED", tail="|a"):
-    return f"c|{job_id}|{job_id}|{state}|2026-10-05T11:00:00|{start}|{end}|00:01:40|{tres}|{tail}\n"
+    return (
+        f"c|{job_id}|{str(job_id).partition('_')[0]}|{state}|2026-10-05T11:00:00|{start}|{end}|00:01:40|{tres}|{tail}\n"
+    )
 
 
 def test_sacct_counts_jobs_that_ran_and_each_gpu_once(cli):
@@ -224,6 +226,8 @@ def test_sacct_counts_jobs_that_ran_and_each_gpu_once(cli):
 
 def test_sacct_says_what_it_assumed_and_refuses_its_fixed_width_table(cli):
     assert "--timezone" in cli("import", write("jobs.psv", SACCT + job(1))).err
+    assert "no row" in cli("import", write("step.psv", SACCT + job("2.0")), exits=2).err
+    assert "no Slurm job id" in cli("import", write("id.psv", SACCT + job("1E+05")), exits=2).err
     fixed = "JobID           JobName \n------------ ---------- \n1            a_long_na+ \n"
     assert "--parsable2" in cli("import", write("jobs.txt", fixed), exits=2).err
 

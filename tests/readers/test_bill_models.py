@@ -105,7 +105,12 @@ def test_anthropics_cost_csv_keeps_equal_rows_and_its_rounding(cli):
 def test_anthropics_pages_name_tokens_as_its_csvs_do(cli):
     about = {"model": "m", "context_window": "200k-1M", "service_tier": "batch"}
     cost = {"amount": "5", "cost_type": "tokens", "token_type": "cache_creation.ephemeral_5m_input_tokens", **about}
-    usage = {"uncached_input_tokens": 0, "cache_creation": {"ephemeral_5m_input_tokens": 9}, **about}
+    usage = {
+        "uncached_input_tokens": 0,
+        "output_tokens": 0,
+        "cache_creation": {"ephemeral_5m_input_tokens": 9},
+        **about,
+    }
     usage |= {"server_tool_use": {"web_search_requests": 2}}
     cli("import", document("a.json", anthropic_page({5: [cost]})), document("b.json", anthropic_page({5: [usage]})))
 

@@ -29,6 +29,7 @@ SAVED = {
     "german": "Provider;Start;Amount;Description\nLambda;05.10.2026;1.250,5;a\nLambda;14.10.2026;-0,125;b\n",
     "american": HEADER + 'lambda,10/5/26,"$1,250.50",a\nlambda,10/14/26,($0.125),b',
     "spaces": 'provider , start, amount, description\nlambda , 2026-10-05, "1250.5", a \nlambda,2026-10-14,-0.125,b\n',
+    "typography": CLEAN.replace("lambda", "\uff4cambda").replace("-0.1", "\u22120.1").replace("1250", "1\u202f250"),
     "titles and totals": "Costs, October, Lab\n,,,\n" + CLEAN + "\n,,,\nTotal,,1250.375,\n",
     "other columns": "x\tamount\tdescription\tstart\tprovider\n"
     "1\t1.2505E+03\ta\t46300\tlambda\n2\t-0.125\tb\t46309\tlambda\n",
