@@ -27,7 +27,7 @@ TABLE = Table(
         "ended_at": Field(TIME, "ChargePeriodEnd", required=True),
         "amount": Field(NUMBER, "BilledCost", required=True),
         "currency": Field(CURRENCY, "BillingCurrency", required=True),
-        "provider": Field(KEYWORD, "ProviderName", "ServiceProviderName", "Provider", required=True),
+        "provider": Field(KEYWORD, "ServiceProviderName", "ProviderName", "Provider", required=True),
         "issuer": Field(KEYWORD, "InvoiceIssuerName"),
         "account": Field(ID, "BillingAccountId"),
         "project": Field(ID, "SubAccountId"),
@@ -43,7 +43,8 @@ TABLE = Table(
         "unit": Field(KEYWORD, "ConsumedUnit", "PricingUnit"),
         "run_id": Field(VERBATIM, "x_RunId"),
         "tags": Field(TAGS, "Tags"),
-        "own_columns": Field(TAGS, gather=rf"x[_ ](?!Run[_ ]?Id$|{_CLOUD_COLUMNS})(.+)"),
+        "labels": Field(TAGS, "x_Labels"),  # Google Cloud keeps its labels apart from its tags.
+        "own_columns": Field(TAGS, gather=rf"x[_ ](?!Run[_ ]?Id$|Labels$|SystemLabels$|{_CLOUD_COLUMNS})(.+)"),
     },
     adapt=_with_invoices,
     nulls=("NULL", "null"),

@@ -107,7 +107,7 @@ def from_csv(db: Connection, table: Table, sample: Sample, header: Header, scrat
     quote = literal("" if header.separator == table.unquoted_separator else '"')
     # DuckDB overlooks surplus cells that are null, so empty ones become null only afterwards.
     picked = ", ".join(f"nullif({cell}, '') as {cell}" for cell in cells.values())
-    nulls = ", ".join(map(literal, table.nulls or ["\x01"]))
+    nulls = ", ".join(map(literal, table.nulls or ["\x01"]))  # The list must not be empty.
     copy = (
         f"copy (select {picked} from read_csv({file_literal(sample.path)}, auto_detect = false, "
         f"header = false, skip = {header.line}, delim = {literal(header.separator)}, quote = {quote}, "

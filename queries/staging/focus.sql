@@ -34,6 +34,6 @@ select
     plain_unit(unit) as unit,
     plain_quantity(quantity, unit) as quantity,
     run_id,
-    merged_tags(own_columns, tags) as tags,
+    merged_tags(merged_tags(own_columns, labels), tags) as tags,
     coalesce(description, service_name) as description
 from named;

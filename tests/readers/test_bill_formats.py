@@ -87,6 +87,12 @@ def test_focus_tells_usage_from_overhead_and_gives_plain_units(cli):
     ]
 
 
+def test_focus_takes_either_provider_column_and_googles_labels(cli):
+    labels = '[{"key": "run_id", "value": "r1"}]'
+    cli("import", table("f.csv", focus(1, ProviderName="", ServiceProviderName="Google Cloud", x_Labels=labels)))
+    assert stored("provider, tags") == ['gcp|{"run_id": "r1"}']
+
+
 def test_a_cur_moves_commitments_to_the_usage_that_they_cover(cli):
     rows = [
         cur(
