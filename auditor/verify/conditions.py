@@ -102,8 +102,11 @@ def class_order(stated: Sequence[str], owner: str, dataset: Dataset) -> Iterator
     if len(stated) != len(dataset.classes):
         yield f"{owner} {len(stated)} classes, and the data set has {len(dataset.classes)}"
         return
+    if not (dataset.official or dataset.contents.classes):
+        return  # Parquet gives its classes no names.
     for index, (name, true) in enumerate(zip(stated, dataset.classes, strict=True)):
-        if not same_classes([name], [true]) and name != str(index):
+        is_unnamed = name == str(index) and name not in dataset.classes
+        if not same_classes([name], [true]) and not is_unnamed:
             yield f"{owner} another class order: class {index} is {name} there, and {true} in the data set"
             return
 

@@ -314,6 +314,16 @@ def test_the_faster_copy_predicts_as_the_model_does_even_in_a_close_call(net):
     assert predictor.method == "channels last, batch norm folded" and set(expected) == {0, 1}
 
 
+def test_grey_images_reach_the_model_with_plain_strides():
+    class Grey(torch.nn.Conv2d):
+        def forward(self, images):
+            return super().forward(images).view(len(images), -1)
+
+    model = Grey(1, 2, 7)
+    expected = model(PIXELS[..., 0].unsqueeze(1) / 255).argmax(1).tolist()
+    assert Predictor(model, 8, None, None).predict(PIXELS[..., :1].contiguous()) == expected
+
+
 @pytest.mark.parametrize(("traceable", "method"), [(True, "channels last, batch norm folded"), (False, "plain")])
 def test_a_model_that_needs_plain_strides_predicts_the_same(traceable, method):
     class Flat(torch.nn.Linear):

@@ -191,6 +191,15 @@ def test_the_model_may_stand_in_the_receipt(quick):
     assert records()[0]["model"]["factory"] == "Net"
 
 
+def test_classes_may_be_bare_numbers_unless_the_folders_are_too(quick):
+    quick.rules["model"]["classes"] = [0, 1, 2]
+    quick.verify(exits=0)
+    for old, new in zip(CLASSES, ("1", "10", "2"), strict=True):
+        (quick.data / old).rename(quick.data / new)
+    quick.rules["dataset"]["sha256"], quick.receipt["run_id"] = dataset_sha256(quick.data), "r2"
+    assert "class 1 is 1 there, and 10 in the data set" in quick.verify(exits=1)
+
+
 def test_a_changed_data_set_fails(quick):
     (quick.data / "c_blue" / "0.png").unlink()
     said = quick.verify(exits=1)

@@ -52,7 +52,8 @@ class Predictor:
 
     def _as_delivered(self, images: Tensor) -> Tensor:
         size = self.fixed_batch_size or max(len(images), 2)  # A model that squeezes loses a batch of one.
-        padded = images[torch.arange(size) % len(images)].contiguous()
+        # With one channel, contiguous() would keep the strides that make a convolution answer channels last.
+        padded = images[torch.arange(size) % len(images)].clone(memory_format=torch.contiguous_format)
         return self._outputs(self.model, padded)[: len(images)]
 
     def _outputs(self, model: torch.nn.Module, images: Tensor) -> Tensor:
