@@ -41,6 +41,8 @@ app.command()(capturing.event)
 app.command()(capturing.sync)
 app.command()(importing.sources)
 app.command()(importing.forget)
+app.command()(handing_over.export)
+app.command()(handing_over.init)
 app.command()(handing_over.demo)
 
 

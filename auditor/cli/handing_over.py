@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from auditor.cli.options import LedgerPath, Month, PolicyPath
+from auditor.present.terminal import one_line, say
+
 
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Where to put it.")] = Path("auditor-demo"),
@@ -13,3 +16,36 @@ def demo(
     from auditor.demo import run_demo
 
     run_demo(folder)
+
+
+def export(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="NAME.csv or NAME.parquet for FOCUS 1.2, NAME.xlsx for a workbook.")
+    ],
+    month: Month = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    ledger: LedgerPath = None,
+    policy: PolicyPath = None,
+) -> None:
+    """Write the bills with their runs as FOCUS, or a workbook for finance."""
+    from auditor.present import export as writer
+
+    say(f"Wrote {one_line(str(file))}: {writer.export(file, ledger, policy, month, force=force)}.")
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Where to write them.")] = Path()) -> None:
+    """Write a commented policy and a blank receipt. Existing files stay."""
+    from importlib.resources import files
+
+    purposes = {
+        "auditor.toml": "Remove the # before the rules that you need.",
+        "receipt.yaml": "Move it to a run's folder, and fill it in before you import it.",
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, purpose in purposes.items():
+        try:
+            with (folder / name).open("xb") as file:
+                file.write(files("auditor.documents").joinpath("templates", name).read_bytes())
+            say(f"Wrote {one_line(str(folder / name))}. {purpose}")
+        except FileExistsError:
+            say(f"Kept {one_line(str(folder / name))}, which exists.")
