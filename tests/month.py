@@ -64,7 +64,7 @@ def job(run, provider="local", start=at(), end=at(time="13:00"), resource="cpu",
     return {"run_id": run, "provider": provider, "start": start, "end": end, "resource": resource} | fields
 
 
-def table(name, **values):
+def table(name, /, **values):
     lines = (f"{key.rstrip('_')} = {json.dumps(value)}" for key, value in values.items())
     return "\n".join([f"[[{name}]]", *lines, ""])
 

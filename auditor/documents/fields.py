@@ -47,6 +47,7 @@ def _digest(value: object) -> object:
     return value.strip().lower().removeprefix("sha256:") if isinstance(value, str) else value
 
 
+SchemaVersion = Annotated[Literal[1], BeforeValidator(lambda value: 1 if value in ("1", "1.0") else value)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Provider = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, to_lower=True)]
 Amount = Annotated[

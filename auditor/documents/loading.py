@@ -139,6 +139,8 @@ def load_yaml(model: type[Model], text: str, path: Path | str) -> Model:
         raise AuditorError(
             f"is not valid YAML: {cause}", path=path, line=line, excerpt=_excerpt(text, line), remedy=remedy
         ) from None
+    if data is None:
+        raise AuditorError("is empty", path=path)
     return validate(model, data, text, path, composer.lines.get)
 
 

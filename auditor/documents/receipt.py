@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from auditor.documents.fields import Amount, Count, Digest, EndInstant, Instant, Name, Provider
+from auditor.documents.fields import Amount, Count, Digest, EndInstant, Instant, Name, Provider, SchemaVersion
 from auditor.documents.loading import load_yaml, typed
 from auditor.documents.subject import subject_of
 
@@ -87,7 +87,7 @@ class Scope(_Open):
 
 
 class Receipt(_Open):
-    schema_version: Annotated[Literal[1], BeforeValidator(typed)] = 1
+    schema_version: SchemaVersion = 1
     run_id: Name
     previous_attempt_ids: list[Name] | None = None
     started_at: Instant | None = None

@@ -46,6 +46,8 @@ def choose_lines(db: sql.Connection, policy: Policy) -> bool:
 def replacements(db: sql.Connection, policy: Policy | None = None) -> list[Replacement]:
     """What is replaced in the ledger as committed. It leaves nothing on the connection."""
     with db.cursor() as scratch:
+        if sql.run(scratch, "match/00_rival_sources.sql").fetchone() is None:
+            return []
         if not choose_lines(scratch, policy or Policy()):
             return []
         return [Replacement(**row) for row in sql.rows(scratch, "answers/replacements.sql")]

@@ -14,6 +14,10 @@ from auditor.present.words import CATEGORY_NAMES, money
 from auditor.results import CATEGORIES, PREVIOUS, Explanation, RunReport, plain
 
 _DEEPEST = 12
+_RECORD_KEYS = (
+    *("causes", "likely_causes", "correct", "observed_images", "isolation", "command", "exit_code", "checkpoint"),
+    *("checkpoint_sha256", "dataset_sha256", "acceptance_sha256", "predictions_sha256", "null_inputs", "versions"),
+)
 _OUTCOMES = {
     "agree": "logs and bill agree",
     "shared": "the policy declares the logs complete",
@@ -177,9 +181,11 @@ def _verifications(run: RunReport, verifications: list[dict[str, Any]]) -> Itera
         yield f"  {row['verified_at']:%Y-%m-%d %H:%M} UTC: {'passed' if row['passed'] else 'failed'}"
     if run.verdict.deliverable != "verified_complete" and run.evaluation.cause is None:
         yield "  The receipt's hashes, claim or model have changed since, so none of these holds for it."
-    for key, value in verifications[-1]["record"].items():
-        if value not in (None, [], {}):
+    record = verifications[-1]["record"]
+    for key in _RECORD_KEYS:
+        if (value := record.get(key)) not in (None, [], {}):
             yield wrapped(f"{key}: {_shown(value)}", " " * 6, first=" " * 4)
+    yield "    --format json has the whole record."
 
 
 def _reasons(run: RunReport) -> Iterator[str]:

@@ -8,12 +8,12 @@ import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
-from auditor.present.terminal import one_line
+from auditor.present.terminal import one_line, printable
 from auditor.results import plain, to_json
 
 WIDTH = 100
 _NARROWEST = 12
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&!#@]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&!#@]|\$(?!\d)|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
 
 
 def wrapped(text: str, indent: str = "", first: str | None = None) -> str:
@@ -69,7 +69,7 @@ def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         if isinstance(value, list | dict):
             value = json.dumps(to_json(value), ensure_ascii=False)
         if isinstance(value, str):
-            return inert(one_line(value))
+            return inert(printable(value))
         return plain(value) if isinstance(value, Decimal) else to_json(value)
 
     out = io.StringIO()

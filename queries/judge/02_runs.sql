@@ -68,7 +68,7 @@ details as (
 ),
 
 contests as (
-    select run_id, list(contest) as contests
+    select run_id, list_sort(list(contest)) as contests
     from (
         select distinct unnest(claimants) as run_id, {'claimants': claimants, 'category': category} as contest
         from usage

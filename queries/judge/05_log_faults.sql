@@ -1,12 +1,12 @@
 -- One row per run and hole in its logs. categories lists what the hole leaves unknown; it is empty where a bill can tell.
 with log_rows as (
-    select source_id, line, provider, logged_at from calls
+    select source_id, line, hash(provider, run_id, call_id, logged_at, model, input_tokens) as print from calls where part = 0
     union all
-    select source_id, line, provider, started_at from meters
+    select source_id, line, hash(provider, run_id, record_id, started_at, ended_at, resource, quantity) from meters
 ),
 
 cuts as materialized (
-    select source_id, max(line) as line, arg_max(provider, line) as provider, arg_max(logged_at, line) as logged_at
+    select source_id, max(line) as line, arg_max(print, line) as print
     from log_rows semi join (from logs where is_cut_off) using (source_id)
     group by source_id
 ),
@@ -14,7 +14,7 @@ cuts as materialized (
 -- A cut is mended by another copy of the log that goes on.
 mended as (
     select cuts.source_id
-    from cuts join log_rows as copy using (line, provider, logged_at)
+    from cuts join log_rows as copy using (line, print)
     where copy.source_id <> cuts.source_id
         and exists (from log_rows as later where later.source_id = copy.source_id and later.line > cuts.line)
 ),

@@ -19,6 +19,8 @@ spans as (
     from all_cells
     where kind <> 'provider_usage'
     group by bill_id, provider, billing_period
+    -- A typed prepayment or tax invoice says nothing of a model provider's usage.
+    having not (sells_models(provider) and bool_and(kind = 'charges' and service is not distinct from 'overhead'))
 ),
 
 -- A console's export of a quiet period has no rows to name its provider.

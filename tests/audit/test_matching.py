@@ -238,7 +238,7 @@ def test_a_foreign_bill_is_compared_in_dollars_and_stated_in_its_own_currency(mo
 
 
 def test_the_ecbs_last_rate_stands_in_for_a_week_and_no_longer(month):
-    month.write("eurofxref-hist.csv", "Date,USD,JPY,CHF,\n2026-10-02,1.2,160,0.8,\n")
+    month.write("eurofxref-hist.csv", "Date,USD,JPY,GBP,CHF,\n2026-10-02,1.2,160,0.9,0.8,\n")
     francs = GPU | {"amount": "10", "currency": "CHF"}
     month.csv("charges.csv", francs | {"run_id": "near"}, francs | {"run_id": "far", "start": "2026-10-20"})
 

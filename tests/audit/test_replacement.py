@@ -1,7 +1,7 @@
 """Which lines count where bills overlap, and which days they speak for."""
 
 import pytest
-from month import at, billed, call, focus
+from month import at, billed, call, focus, table
 
 
 def exported(month, name, day, *rows):
@@ -149,3 +149,12 @@ def test_covers_speaks_for_quiet_days(month):
     month.csv("cost.csv", billed("0.2"))
     month.load("--covers", "2026-10-01..2026-10-31")
     assert month.run().total_usd == "0.2"
+
+
+def test_a_typed_prepayment_is_no_bill_for_a_model_providers_usage(month):
+    month.runs("r")
+    month.policy(table("share", provider="openai"))
+    credits = {"provider": "openai", "start": "2026-10-01", "end": "2026-10-31", "amount": 100, "category": "overhead"}
+    month.csv("charges.csv", credits)
+
+    assert month.run().codes == {"bill_missing"}
