@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from auditor.readers import json_records
+from auditor.readers import json_lines
 from auditor.readers.base import Load, Loaded, Options, Sample
 from auditor.store import sql
 
@@ -10,7 +10,7 @@ from auditor.store import sql
 def loader(query: str) -> Load:
     def load(db: sql.Connection, samples: Mapping[int, Sample], options: Options) -> dict[int, Loaded]:
         sql.run(db, "staging/log_fields.sql")
-        with json_records.numbered_lines(db, samples, may_be_cut_off=True) as loaded:
+        with json_lines.numbered(db, samples) as loaded:
             sql.run(db, query)
         return keep_calls(db, samples, loaded)
 
@@ -22,7 +22,7 @@ def keep_calls(db: sql.Connection, samples: Mapping[int, Sample], loaded: dict[i
     for row in sql.rows(db, "staging/log_faults.sql", first_id=min(samples)):
         sample, outcome = samples[row["source_id"]], loaded[row["source_id"]]
         if row["is_error"]:
-            outcome.error = json_records.fault_at(sample, row["line"], row["cause"], row["remedy"])
+            outcome.error = json_lines.fault_at(sample, row["line"], row["cause"], row["remedy"])
         else:
             more = f" ({row['lines']:,} in all)" if row["lines"] > 1 else ""
             outcome.warnings.append(f"{sample.name}:{row['line']}: {row['cause']}{more}. {row['remedy']}")

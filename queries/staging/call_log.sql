@@ -1,12 +1,7 @@
 -- One row per line of a call log. It becomes a model call, a search or a gap.
 create or replace temp macro log_details() as '{
-    "cached_tokens": "json", "cache_write_tokens": "json", "reasoning_tokens": "json",
-    "cache_write_tokens_details": {"ttl_12h_tokens": "json"}
+    "cached_tokens": "json", "cache_write_tokens": "json", "cache_write_tokens_details": {"ttl_12h_tokens": "json"}
 }';
-
-create or replace temp macro log_gemini_counts() as '
-    "promptTokenCount": "json", "cachedContentTokenCount": "json", "toolUsePromptTokenCount": "json",
-    "candidatesTokenCount": "json", "thoughtsTokenCount": "json", "totalTokenCount": "json"';
 
 create or replace temp table call_log_lines as
 with records as (
@@ -22,18 +17,7 @@ with records as (
         "answers": [{"type": "varchar"}],
         "output": [{"type": "varchar", "status": "varchar", "action": {"type": "varchar"}}],
         "tool_usage": {"web_search": {"num_requests": "json"}},
-        "usage": {' || log_anthropic_usage() || ', ' || log_gemini_counts() || ',
-            "prompt_tokens": "json", "completion_tokens": "json", "total_tokens": "json",
-            "prompt_cache_hit_tokens": "json", "cost": "varchar", "credits": "varchar",
-            "server_tool_use_details": {"web_search_requests": "json"},
-            "input_tokens_details": ' || log_details() || ', "prompt_tokens_details": ' || log_details() || ',
-            "output_tokens_details": ' || log_details() || ', "completion_tokens_details": ' || log_details() || '
-        },
-        "usageMetadata": {' || log_gemini_counts() || '},
-        "usage_metadata": {
-            "prompt_token_count": "json", "cached_content_token_count": "json", "tool_use_prompt_token_count": "json",
-            "candidates_token_count": "json", "thoughts_token_count": "json", "total_token_count": "json"
-        },
+        "usage": "json", "usageMetadata": "json", "usage_metadata": "json",
         "response_time": "varchar", "search_depth": "varchar", "costDollars": {"total": "varchar"}
     }') as record
     from json_lines
@@ -55,7 +39,7 @@ named as (
         log_time(written_time) as logged_at,
         log_text(coalesce(record.model, record.modelVersion, record.model_version)) as model,
         record.usageMetadata is not null or record.usage_metadata is not null
-            or record.usage.promptTokenCount is not null as is_gemini,
+            or coalesce(contains(record.usage, '"promptTokenCount"'), false) as is_gemini,
         coalesce(record.answers is not null or lower(record.api) = 'decisions', false) as is_decision,
         record.usage is null and not is_gemini and coalesce(record.status similar to '4\d\d', false) as was_refused,
         coalesce(
@@ -69,10 +53,8 @@ named as (
             case when record.type = 'message' or starts_with(call_id, 'msg_') then 'anthropic' end,
             case when record.object is not null or is_decision or regexp_matches(call_id, '^(resp_|chatcmpl-)')
                 then 'openai' end,
-            case when coalesce(record.usage.prompt_tokens, record.usage.input_tokens_details::json) is not null
-                then 'openai' end,
-            case when coalesce(record.usage.cache_read_input_tokens, record.usage.cache_creation_input_tokens) is not null
-                then 'anthropic' end
+            case when regexp_matches(record.usage, '"(prompt_tokens|input_tokens_details)"') then 'openai' end,
+            case when regexp_matches(record.usage, '"cache_(read|creation)_input_tokens"') then 'anthropic' end
         ) as provider,
         case
             when record is null then 'broken'
@@ -93,7 +75,7 @@ select
         when logged_at is null and (kind <> 'gap' or written_time is not null)
             then log_time_fault('timestamp', written_time)
         when kind = 'search' and (
-            (record.usage.credits is not null and log_usd(record.usage.credits) is null)
+            ((record.usage ->> 'credits') is not null and log_usd((record.usage ->> 'credits')) is null)
             or (record.costDollars.total is not null and log_usd(record.costDollars.total) is null)
         ) then log_fault('cannot read usage.credits or costDollars.total', 'It must be a number from 0 up.')
     end as fault
@@ -122,7 +104,7 @@ with searches as (
         logged_at as started_at,
         logged_at as ended_at,
         -- Tavily's body tells its credits only if asked. Guessing one would halve the cost of an advanced search.
-        coalesce(log_usd(record.usage.credits), case
+        coalesce(log_usd((record.usage ->> 'credits')), case
             when provider = 'tavily' and record.search_depth = 'advanced' then 2
             when provider = 'tavily' and record.search_depth = 'basic' then 1
         end) as credits,
@@ -138,19 +120,34 @@ with searches as (
 select * exclude (credits) from searches;
 
 insert into staged_calls by name
-with parts as (
+with used as (
     select
         *,
-        record.usage as usage,
-        coalesce(record.usageMetadata, from_json(
-            case when is_gemini then to_json(record.usage) end, '{' || log_gemini_counts() || '}'
-        )) as camel,
-        record.usage_metadata as snake,
-        coalesce(record.usage.input_tokens_details, record.usage.prompt_tokens_details) as details,
-        greatest(len(record.usage.iterations), 1) as parts,
-        unnest(range(parts)) as part
+        from_json(record.usage, '{' || log_anthropic_usage() || ',
+            "prompt_tokens": "json", "completion_tokens": "json", "total_tokens": "json",
+            "prompt_cache_hit_tokens": "json", "cost": "varchar",
+            "server_tool_use_details": {"web_search_requests": "json"},
+            "input_tokens_details": ' || log_details() || ', "prompt_tokens_details": ' || log_details() || ',
+            "output_tokens_details": {"reasoning_tokens": "json"}, "completion_tokens_details": {"reasoning_tokens": "json"}
+        }') as usage,
+        -- Gemini's API writes promptTokenCount, and its Python client prompt_token_count.
+        from_json(case when is_gemini then
+            replace(lower(coalesce(record.usageMetadata, record.usage_metadata, record.usage)), '_', '')
+        end, '{
+            "prompttokencount": "json", "cachedcontenttokencount": "json", "tooluseprompttokencount": "json",
+            "candidatestokencount": "json", "thoughtstokencount": "json", "totaltokencount": "json"
+        }') as gemini
     from call_log_lines
     where kind = 'call' and fault is null
+),
+
+parts as (
+    select
+        *,
+        coalesce(usage.input_tokens_details, usage.prompt_tokens_details) as details,
+        greatest(len(usage.iterations), 1) as parts,
+        unnest(range(parts)) as part
+    from used
 ),
 
 steps as (
@@ -161,14 +158,14 @@ counts as (
     select
         * replace (coalesce(step.model, model) as model),
         log_count(if(step is not null, step.input_tokens, coalesce(
-            usage.prompt_tokens, usage.input_tokens, camel.promptTokenCount, snake.prompt_token_count
+            usage.prompt_tokens, usage.input_tokens, gemini.promptTokenCount
         ))) as input,
         log_count(if(step is not null, step.output_tokens, coalesce(
-            usage.completion_tokens, usage.output_tokens, camel.candidatesTokenCount, snake.candidates_token_count
+            usage.completion_tokens, usage.output_tokens, gemini.candidatesTokenCount
         ))) as output,
         log_count(if(step is not null, step.cache_read_input_tokens, coalesce(
             usage.cache_read_input_tokens, details.cached_tokens, usage.prompt_cache_hit_tokens,
-            camel.cachedContentTokenCount, snake.cached_content_token_count
+            gemini.cachedContentTokenCount
         ))) as reads,
         log_count(if(step is not null, step.cache_creation_input_tokens, coalesce(
             usage.cache_creation_input_tokens, details.cache_write_tokens
@@ -180,10 +177,10 @@ counts as (
         )) as long,
         log_count(coalesce(
             usage.output_tokens_details.reasoning_tokens, usage.completion_tokens_details.reasoning_tokens,
-            camel.thoughtsTokenCount, snake.thoughts_token_count
+            gemini.thoughtsTokenCount
         )) as reasoning,
-        log_count(coalesce(camel.toolUsePromptTokenCount, snake.tool_use_prompt_token_count)) as tool_input,
-        log_count(coalesce(usage.total_tokens, camel.totalTokenCount, snake.total_token_count)) as total,
+        log_count(gemini.toolUsePromptTokenCount) as tool_input,
+        log_count(coalesce(usage.total_tokens, gemini.totalTokenCount)) as total,
         case when part = 0 then coalesce(
             log_count(coalesce(
                 record.tool_usage.web_search.num_requests, usage.server_tool_use.web_search_requests,
@@ -240,7 +237,7 @@ select
     searches,
     case when part = 0 then log_usd(usage.cost) end as reported_usd,
     case when least(input, output, reads, writes, short, long, reasoning, tool_input, total, searches, uncached) < 0
-        then log_count_fault(coalesce(to_json(usage), to_json(camel), to_json(snake)))
+        then log_count_fault(coalesce(record.usage, record.usageMetadata, record.usage_metadata))
     end as fault
 from apart;
 

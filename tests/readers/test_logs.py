@@ -23,7 +23,7 @@ from readers.made_logs import (
 )
 
 from auditor import limits
-from auditor.readers import json_records
+from auditor.readers import json_lines
 
 COUNTS = "input_tokens, cache_read_tokens, cache_write_tokens, cache_write_long_tokens, output_tokens, searches"
 
@@ -202,7 +202,7 @@ def test_however_a_log_is_saved_it_is_the_same_source(cli, monkeypatch):
 
 
 def test_lines_keep_their_numbers_in_a_file_that_is_read_in_pieces(cli, monkeypatch):
-    monkeypatch.setattr(json_records, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(json_lines, "PIECE_BYTES", 1000)
     Path("log.jsonl").write_text("".join(json.dumps(chat(str(line))) + "\n\n" for line in range(1, 100, 2)))
     Path("log.json").write_text("[\n" + ",\n\n".join(json.dumps(chat(str(line))) for line in range(2, 101, 2)) + "]")
     cli("import", ".")
@@ -210,7 +210,7 @@ def test_lines_keep_their_numbers_in_a_file_that_is_read_in_pieces(cli, monkeypa
 
 
 def test_input_past_a_limit_is_refused(cli, monkeypatch):
-    monkeypatch.setattr(json_records, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(json_lines, "PIECE_BYTES", 1000)
     monkeypatch.setattr(limits, "LINE_BYTES", 5000)
     write("long.jsonl", chat("a"), chat("b") | {"text": "x" * 10_000}, chat("c"))
     Path("deep.json").write_text('{"a":\n' + "[" * 100_000)

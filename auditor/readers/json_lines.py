@@ -1,4 +1,4 @@
-"""Hands JSON files to DuckDB as numbered lines, since its own JSON reader loses line numbers and exact decimals."""
+"""Hands JSON files to DuckDB as numbered lines, since its own JSON reader loses line numbers."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,49 +14,69 @@ from auditor.readers import json_text
 from auditor.readers.base import Loaded, Sample
 from auditor.store import sql
 
-# DuckDB holds a piece in memory whole, so a larger file is split.
+# DuckDB reads a file whole and on its own, so a large one is split, and small ones are packed together.
 PIECE_BYTES = 8 * 2**20
-
-
-def stage(db: sql.Connection, samples: Mapping[int, Sample], *, may_be_cut_off: bool = False) -> dict[int, Loaded]:
-    """Make the temp table json_records(source_id, line, record), in which each number is a string of its text."""
-    with numbered_lines(db, samples, may_be_cut_off=may_be_cut_off, exact=True) as loaded:
-        sql.run(db, "staging/json_records.sql")
-    return loaded
+_SMALL_BYTES = 2**16
+_BETWEEN_BLOCKS = b"\x1e"  # Valid JSON never holds it.
 
 
 @contextmanager
-def numbered_lines(
-    db: sql.Connection, samples: Mapping[int, Sample], *, may_be_cut_off: bool, exact: bool = False
-) -> Iterator[dict[int, Loaded]]:
-    """Offer the view json_lines(source_id, line, text). Unless `exact`, a line may not be valid JSON."""
+def numbered(db: sql.Connection, samples: Mapping[int, Sample]) -> Iterator[dict[int, Loaded]]:
+    """Offer the view json_lines(source_id, line, text). A line in it may not be valid JSON."""
     loaded = {source_id: Loaded() for source_id in samples}
-    with TemporaryDirectory(prefix="auditor-") as folder:
-        pieces: list[tuple[Path, int, int]] = []
+    ends = {}
+    with TemporaryDirectory(prefix="auditor-") as folder, db.cursor() as settings:
+        pieces = _Pieces(Path(folder))
         for source_id, sample in samples.items():
             if sample.layout == json_text.DOCUMENT:
-                blocks = _blocks(json_text.document_records(sample, json_text.EXACT))
+                pieces.pack(source_id, _blocks(json_text.document_records(sample, json_text.EXACT)))
+                continue
+            size = sample.path.stat().st_size
+            end = ends[source_id] = _end_of_whole_lines(sample, size, loaded[source_id])
+            if _SMALL_BYTES < end == size <= PIECE_BYTES:
+                pieces.starts[sample.path] = [(source_id, 1)]
             else:
-                size = sample.path.stat().st_size
-                end = _end_of_whole_lines(sample, size, loaded[source_id]) if may_be_cut_off else size
-                if end == size <= PIECE_BYTES and not exact:
-                    pieces.append((sample.path, source_id, 1))
-                    continue
-                blocks = _blocks(_line_records(sample, end)) if exact else _split(sample, end)
-            for first_line, block in blocks:
-                pieces.append((Path(folder, str(len(pieces))), source_id, first_line))
-                pieces[-1][0].write_bytes(block)
-        if not pieces:
-            pieces.append((Path(folder, "empty"), 0, 1))
-            pieces[0][0].touch()
-        records = ({"path": path, "source_id": source_id, "line": line} for path, source_id, line in pieces)
-        sql.run(db, "staging/json_lines.sql", pieces=sql.as_json(records))
+                pieces.pack(source_id, _split(sample, end))
+        pieces.close()
+        described = (
+            {"path": path, "starts": starts, "is_packed": path.parent == pieces.folder}
+            for path, starts in pieces.starts.items()
+        )
+        sql.run(db, "staging/json_lines.sql", pieces=sql.as_json(described))
+        # To keep the order, DuckDB would hold a set of buffers for every file.
+        settings.execute("set global preserve_insertion_order = false")
         try:
             yield loaded
         except duckdb.InvalidInputException:
-            for path, source_id, first_line in pieces:
-                json_text.decode(path.read_bytes(), samples[source_id].name, first_line)
+            for source_id, end in ends.items():
+                sample = samples[source_id]
+                for first_line, block in _split(sample, end):
+                    json_text.decode(block, sample.name, first_line)
             raise
+        finally:
+            settings.execute("reset global preserve_insertion_order")
+
+
+class _Pieces:
+    """The files for DuckDB to read, each with the source and first line of every block in it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.starts: dict[Path, list[tuple[int, int]]] = {}
+        self.waiting: list[tuple[int, int]] = []
+        self.content = bytearray()
+
+    def pack(self, source_id: int, blocks: Iterable[tuple[int, bytes]]) -> None:
+        for first_line, block in blocks:
+            self.waiting.append((source_id, first_line))
+            self.content += block.replace(_BETWEEN_BLOCKS, b"\0") + _BETWEEN_BLOCKS
+            if len(self.content) > PIECE_BYTES // 4:
+                self.close()
+
+    def close(self) -> None:
+        path = self.folder / str(len(self.starts))
+        path.write_bytes(self.content)
+        self.starts[path], self.waiting, self.content = self.waiting, [], bytearray()
 
 
 def _end_of_whole_lines(sample: Sample, size: int, loaded: Loaded) -> int:
@@ -103,18 +123,6 @@ def _split(sample: Sample, end: int) -> Iterator[tuple[int, bytes]]:
                 raise json_text.too_long(sample.name, line + block.count(b"\n", 0, last_start))
             yield line, block
             line += block.count(b"\n")
-
-
-def _line_records(sample: Sample, end: int) -> Iterator[tuple[int, object]]:
-    for first_line, block in _split(sample, end):
-        for line, text in enumerate(json_text.decode(block, sample.name, first_line).split("\n"), first_line):
-            try:
-                if text.strip():
-                    yield line, json_text.EXACT.decode(text.lstrip("\ufeff"))
-            except json.JSONDecodeError as error:
-                raise json_text.not_json(sample.name, error, line) from None
-            except RecursionError:
-                raise json_text.too_deep(sample.name, line) from None
 
 
 def _blocks(records: Iterable[tuple[int, object]]) -> Iterator[tuple[int, bytes]]:
