@@ -5,7 +5,6 @@ NESTING_DEPTH = 64
 YAML_NODES = 200_000
 DATA_FILE_BYTES = 512 * 2**20  # One CIFAR or MNIST file, unpacked.
 BUNDLE_BYTES = 16 * 2**30  # What `verify` copies out of one bundle.
-LINE_BYTES = 64 * 2**20
 LINE_BYTES = 64 * 2**20  # One line of a JSON Lines file.
 JSON_DOCUMENT_BYTES = 256 * 2**20  # A JSON file that is not JSON Lines.
 UNPACKED_BYTES = 64 * 2**30  # What one gzip or zip file unpacks to, with the archives inside it.

@@ -108,15 +108,18 @@ class _Batch:
 
     def run(self) -> None:
         by_content = {source["sha256"]: source_id for source_id, source in self.sources.items()}
-        # Reading options can turn the same bytes into other rows, and only reading them shows it.
-        is_reread = self.request.options != Options() and self.reader.kind != "receipt"
+        # Options or a column mapping can turn the same bytes into other rows, and only reading them shows it.
+        is_reread = self.reader.kind != "receipt" and (self.request.options != Options() or ":" in self.reader.name)
+        billed_otherwise = dict(sql.run(self.db, "ingest/other_bills.sql", reader=self.reader.name).fetchall())
         [last] = sql.rows(self.db, "ingest/last_numbers.sql")
         unread: dict[int, File] = {}
         for file in self.files:
             result = file.result
             result.reader, result.title, result.kind = self.reader.name, self.reader.title, self.reader.kind
             result.status, result.source_id = "known", by_content.get(file.sha256)
-            if file.sample and (result.source_id is None or is_reread):
+            if self.reader.kind in ("bill", "charges") and (other := billed_otherwise.get(file.sha256)):
+                file.fail(AuditorError(f"is already in the ledger as {other}", remedy=_forget_first(file)))
+            elif file.sample and (result.source_id is None or is_reread):
                 unread[last["source_id"] + 1 + len(unread)] = file
         if unread:
             self._read(unread)
@@ -175,7 +178,7 @@ class _Batch:
         result, same_bytes, shorter = file.result, file.result.source_id, self.shorter.get(source_id)
         kept = twin or source_id
         if same_bytes and not twin:
-            cause = "is already in the ledger, where it was read with other options"
+            cause = "is already in the ledger, where it was read with other options or another mapping"
             file.fail(AuditorError(cause, remedy=_forget_first(file)))
         else:
             result.source_id, result.status = kept, "known" if twin else "grown" if shorter else "new"

@@ -33,12 +33,24 @@ class Formats:
 
     def __init__(self, policy: Path | str | None = None) -> None:
         self.policy = policy
+        self._unlike_any: set[object] = set()
 
     @cached_property
     def all(self) -> list[Reader]:
         from auditor.readers.registry import readers_for
 
         return readers_for(self.policy)
+
+    def nearest_table(self, sample: Sample, is_named: bool) -> AuditorError | None:
+        """The comparison is slow, and a folder of runs holds the same few headers thousands of times."""
+        from auditor.readers import tables, tables_format
+
+        headers = tuple(header.headings for header in tables_format.candidates(sample) if len(header.headings) > 3)
+        if not is_named and (not headers or headers in self._unlike_any):
+            return None
+        if not (error := tables.nearest(self.all, sample, is_named=is_named)):
+            self._unlike_any.add(headers)
+        return error
 
     def is_about_policy(self, error: AuditorError) -> bool:
         """Such an error is no file's fault, and ends the import before anything goes in."""
@@ -65,7 +77,8 @@ def recognise(
     sample = json_text.look(name, path, head) or Sample(name, path, head)
     if reader := first_match(common, sample):
         return reader, Sample(name, path, b"", layout=sample.layout)  # Thousands of samples would fill the memory.
-    readers = [only] if only else (formats or Formats()).all if head.strip() else []
+    formats = formats or Formats()
+    readers = [only] if only else formats.all if head.strip() else []
     if readers and not sample.layout and only not in _COMMON:
         from auditor.readers import tables
 
@@ -76,7 +89,7 @@ def recognise(
         return reader, sample
     if only:
         return (only, sample) if is_named else None
-    if error := _complaint(sample, readers, is_named):
+    if error := _complaint(sample, formats, is_named):
         raise error
     return None
 
@@ -98,14 +111,12 @@ def _meant_as(sample: Sample) -> str | None:
     return next((reader for reader, sign in _SIGNS.items() if sign.search(text)), None)
 
 
-def _complaint(sample: Sample, readers: list[Reader], is_named: bool) -> AuditorError | None:
+def _complaint(sample: Sample, formats: Formats, is_named: bool) -> AuditorError | None:
     """What is wrong with a file that no reader takes, if it was named or is meant as evidence."""
     head, name = sample.head, sample.name
     if not head.strip():
         return AuditorError("is empty", path=name) if is_named else None
-    from auditor.readers import tables
-
-    if error := tables.nearest(readers, sample, is_named=is_named):
+    if error := formats.nearest_table(sample, is_named):
         return error
     meant = _meant_as(sample)
     if not is_named and not meant:

@@ -10,10 +10,17 @@ with keyed as not materialized (
     where part = 0
 ),
 
-firsts as (select key, min(source_id) as first_id from keyed group by key)
+new as materialized (from keyed where source_id >= $first_id),
+
+firsts as (
+    select key, min(source_id) as first_id
+    from keyed
+    where key in (select key from new union all select parents_key from new where parents_key is not null)
+    group by key
+)
 
 select new.source_id, count(*), count(*) filter (where own.first_id < new.source_id or parents.key is not null)
-from (from keyed where source_id >= $first_id) as new
+from new
 join firsts as own using (key)
 left join firsts as parents on parents.key = new.parents_key
 group by new.source_id

@@ -19,8 +19,9 @@ lines as (
         record.timestamp as written_time,
         record.message.model,
         record.message.usage,
-        (coalesce(try_cast(record.message.usage -> 'output_tokens' as uinteger), 0)::hugeint << 64)
-            + (coalesce(strlen(record.message.usage), 0) << 32) - line as fullness
+        -- By output, then by detail, then the earliest.
+        (least(coalesce(from_json(record.message.usage, '{"output_tokens": "uinteger"}').output_tokens, 0), 4000000)::bigint << 41)
+            + (least(coalesce(strlen(record.message.usage), 0), 4000) << 29) - line as fullness
     from records
 ),
 
@@ -33,7 +34,7 @@ replies as (
         model,
         is_broken,
         arg_max(lines.line, fullness) as line,
-        arg_max(written_time, fullness) as written_time,
+        min(written_time) as written_time,
         from_json(arg_max(usage, fullness), '{' || log_anthropic_usage() || '}') as usage
     from lines
     group by

@@ -1,15 +1,21 @@
 -- One row per part of a call, without the log's own repeats. Two calls with no id are two calls, however alike.
 insert into calls by name
-with fullest as (
+with repeats as materialized (
+    select rowid as staged_row, * from staged_calls
+    where fault is null and call_id is not null and hash(source_id, call_id, part) in (
+        select hash(source_id, call_id, part) from staged_calls group by all having count(*) > 1
+    )
+),
+
+fullest as (
     -- A streamed reply is logged several times. The copy with most parts, then most tokens, is the call.
-    select arg_max(rowid, (parts::hugeint << 100) + (coalesce(
+    select arg_max(staged_row, (parts::hugeint << 100) + (coalesce(
         input_tokens + output_tokens + coalesce(cache_read_tokens, 0) + coalesce(cache_write_tokens, 0)
             + coalesce(cache_write_long_tokens, 0) + coalesce(searches, 0) + 1,
         0
     )::hugeint << 40) - line) as kept
-    from staged_calls
-    where fault is null
-    group by source_id, call_id, provider, run_id, conversation_id, part, case when call_id is null then rowid end
+    from repeats
+    group by source_id, call_id, provider, run_id, conversation_id, part
 )
 
 select
@@ -25,6 +31,6 @@ select
         as cache_write_long_tokens,
     case when input_tokens + output_tokens is not null then coalesce(searches, 0) end as searches
 from staged_calls
-where rowid in (from fullest);
+where fault is null and rowid not in (select staged_row from repeats except from fullest);
 
 drop table staged_calls;

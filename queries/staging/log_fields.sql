@@ -73,8 +73,8 @@ end;
 create or replace temp macro log_tier(tier, speed) as case
     when speed = 'fast' then 'fast'
     when tier is null or tier = 'standard' then 'standard'
-    when lower(tier) in ('', 'default', 'auto', 'on_demand') then 'standard'
-    else lower(tier)
+    when lower(trim(tier)) in ('', 'default', 'auto', 'on_demand') then 'standard'
+    else lower(trim(tier))
 end;
 
 -- A key's id or name is kept. The key itself is not, nor a hash of it, nor an e-mail address.

@@ -13,9 +13,9 @@ create or replace temp macro log_pairs(attributes) as list_filter(
     lambda pair: regexp_matches(pair.key, 'usage|model|\.id$|provider|system$|operation|service_tier|^run_id$|status_code')
 );
 
-create or replace temp macro log_attribute(pairs, names) as
-    list_filter(flatten(list_transform(names, lambda name: list_filter(pairs, lambda pair: pair.key = name))),
-        lambda pair: pair.value is not null)[1].value;
+create or replace temp macro log_attribute(pairs, names) as log_text(
+    flatten(list_transform(names, lambda name: list_filter(pairs, lambda pair: pair.key = name and pair.value <> '')))[1].value
+);
 
 create or replace temp table otel_spans as
 with records as materialized (
@@ -61,7 +61,7 @@ spans as (
 named as (
     select
         * exclude (pairs),
-        log_attribute(pairs, ['gen_ai.operation.name']) as operation,
+        lower(log_attribute(pairs, ['gen_ai.operation.name'])) as operation,
         log_attribute(pairs, ['gen_ai.provider.name', 'gen_ai.system']) as provider,
         log_attribute(pairs, ['gen_ai.response.model', 'gen_ai.request.model']) as model,
         log_attribute(pairs, ['gen_ai.response.id']) as response_id,

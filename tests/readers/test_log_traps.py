@@ -184,7 +184,7 @@ def test_14_a_model_with_no_price_is_not_free(cli):
     assert len(found) == len(EVERY)
     for run in found.values():
         assert (run["estimate_usd"], Decimal(run["estimate_at_least_usd"])) == (None, Decimal("0.015"))
-        assert "model-next" in json.dumps(run)
+    assert "model-next" in cli("explain", "chat").out
 
 
 def test_15_cached_tokens_are_charged_once(cli):
