@@ -1,6 +1,7 @@
 -- One meter record per Slurm job that ran, for its CPUs, and one for its GPUs. Steps repeat their job's time.
 select case
-    when not regexp_full_match(job_id, '\d+(_\d+|_\[.*|\+\d+)?(\..+)?') or not regexp_full_match(raw_job_id, '\d+(\..+)?')
+    when not regexp_full_match(job_id, '\d+(_\d+|_\[.*|\+\d+)?(\..+)?')
+        or not contains(job_id, '.') and not regexp_full_match(raw_job_id, '\d+')
         then refuse(source_id, line, 'this row has no Slurm job id', 'Import the output of sacct as it was written.')
     when not bool_or(not contains(job_id, '.')) over (partition by source_id, split_part(job_id, '.', 1))
         then refuse(source_id, line, 'this is a step of a job that has no row', 'Run sacct with --allocations.')
