@@ -14,7 +14,7 @@ from auditor.present.words import money
 
 _ROW_PIXELS = 28
 _MOST_COLUMN_LABELS = 16
-_LABEL_LETTERS = 24
+_LABEL_LETTERS = 28
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def columns(bars: Sequence[Bar], names: Mapping[str, str], currency: str, title:
     every = -(-len(bars) // _MOST_COLUMN_LABELS)
     chart = pygal.StackedBar(width=width, height=220, max_scale=6, show_minor_x_labels=False)
     # Counted from the end, where a bar of another kind may stand.
-    chart.x_labels_major = [one_line(bar.label) for bar in bars[::-every]]
+    chart.x_labels_major = [_label(bar) for bar in bars[::-every]]
     return _drawn(chart, bars, names, currency, title, unknown_share=0.16)
 
 
@@ -42,9 +42,9 @@ def _drawn(
 ) -> Markup:
     """Floats only place the shapes. Every amount that a reader sees, but for the axis, is formatted from a decimal."""
     chart.config(css=[], js=[], style=Style(label_font_size=12), margin=10, margin_right=30, show_legend=False)
-    chart.config(min_scale=3, print_values=True, print_zeroes=False, truncate_label=_LABEL_LETTERS)
+    chart.config(min_scale=3, print_values=True, print_zeroes=False, truncate_label=-1)
     chart.value_formatter = lambda tick: money(Decimal(f"{tick:.10g}"), currency)
-    chart.x_labels = [one_line(bar.label) for bar in bars]
+    chart.x_labels = [_label(bar) for bar in bars]
     for part, name in names.items():
         amounts = [bar.parts.get(part, Decimal(0)) for bar in bars]
         values = [
@@ -58,6 +58,12 @@ def _drawn(
     chart.add("unknown", stubs, formatter=lambda value: "?" if value else "")
     chart.add_xml_filter(lambda svg: _bare(svg, title))
     return Markup(chart.render(is_unicode=True, disable_xml_declaration=True))
+
+
+def _label(bar: Bar) -> str:
+    """Long ids mostly differ at their ends, so the middle gives way."""
+    text, half = one_line(bar.label), _LABEL_LETTERS // 2
+    return text if len(text) <= _LABEL_LETTERS else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def _value(length: float, fill: str, tooltip: str) -> float | dict[str, object]:

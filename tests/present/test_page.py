@@ -105,6 +105,12 @@ def test_a_long_period_is_drawn_by_month(cli, charge):
     assert "1 Oct, unattributed: $1.00" in tooltips(page(cli, "--month", "2026-10"))
 
 
+def test_a_long_run_id_leaves_room_for_its_bar(cli, charge):
+    charge(("a", "2026-10-05", "", 1, "USD", "nightly-" + "x" * 300 + "-17"))
+
+    assert "nightly-xxxxx…xxxxxxxxxxx-17</text>" in html.unescape(page(cli))
+
+
 def test_named_runs_narrow_the_runs_but_keep_their_earlier_attempts(cli, month):
     text = page(cli, "shapes-3")
 
