@@ -3,7 +3,7 @@
 import gzip
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -36,8 +36,7 @@ class Unpacking:
 
     def __init__(self, file: File, scratch: Path) -> None:
         self.scratch = scratch
-        self.allowed_bytes = max(limits.UNPACKED_FREE_BYTES, file.size_bytes * limits.UNPACKED_RATIO)
-        self.allowed_bytes = min(self.allowed_bytes, limits.UNPACKED_BYTES)
+        self.allowed_bytes = _allowance(file.size_bytes)
         self.unpacked_bytes = 0
         self.members = 0
 
@@ -56,8 +55,8 @@ class Unpacking:
             raise AuditorError(f"cannot unpack it: {error}", remedy="Fetch it again, or unpack it yourself.") from None
 
     def _gunzipped(self, file: File) -> File:
-        with gzip.open(file.location) as packed:
-            return replace(file, location=self._written(packed), is_copy=True)
+        with file.location.open("rb") as raw, gzip.open(raw) as packed:
+            return replace(file, location=self._written(packed, raw.tell), is_copy=True)
 
     def _members(self, file: File) -> Iterator[File]:
         with zipfile.ZipFile(file.location) as archive:
@@ -78,17 +77,30 @@ class Unpacking:
                     if member.flag_bits & 1:
                         raise _refusal("is locked with a password")
                     with archive.open(member) as packed:
-                        inner.location, inner.size_bytes = self._written(packed), member.file_size
+                        inner.location, inner.size_bytes = self._member(packed, member), member.file_size
                 yield inner
 
-    def _written(self, packed: IO[bytes] | gzip.GzipFile) -> Path:
+    def _member(self, packed: IO[bytes], member: zipfile.ZipInfo) -> Path:
+        self._check(member.file_size, member.compress_size)
+        return self._written(packed, lambda: member.compress_size)
+
+    def _written(self, packed: IO[bytes] | gzip.GzipFile, packed_bytes: Callable[[], int]) -> Path:
         with NamedTemporaryFile(dir=self.scratch, delete=False) as unpacked:
             while block := packed.read(2**20):
                 self.unpacked_bytes += len(block)
-                if self.unpacked_bytes > self.allowed_bytes:
-                    raise _refusal(f"unpacks to more than its limit of {self.allowed_bytes // 2**20:,} MiB")
+                self._check(unpacked.tell() + len(block), packed_bytes())
                 unpacked.write(block)
         return Path(unpacked.name)
+
+    def _check(self, unpacked_bytes: int, packed_bytes: int) -> None:
+        """The ratio holds for what has been read so far too, so that a bomb is refused at its start."""
+        if self.unpacked_bytes > self.allowed_bytes or unpacked_bytes > _allowance(packed_bytes):
+            limit = f"{limits.UNPACKED_RATIO} times its size, or {limits.UNPACKED_BYTES // 2**30} GiB"
+            raise _refusal(f"unpacks to more than its limit of {limit}")
+
+
+def _allowance(packed_bytes: int) -> int:
+    return min(max(limits.UNPACKED_FREE_BYTES, packed_bytes * limits.UNPACKED_RATIO), limits.UNPACKED_BYTES)
 
 
 def _modified_ns(member: zipfile.ZipInfo, archive: File) -> int:

@@ -74,7 +74,12 @@ def recognise(
     common = [reader for reader in _COMMON if only in (None, reader)]
     if (sample := json_text.glance(name, path, head)) and (reader := first_match(common, sample)):
         return reader, sample
-    sample = json_text.look(name, path, head) or Sample(name, path, head)
+    try:
+        sample = json_text.look(name, path, head) or Sample(name, path, head)
+    except AuditorError:
+        if is_named or _meant_as(Sample(name, path, head)):
+            raise
+        return None  # A line past the limit, as in a data set.
     if reader := first_match(common, sample):
         return reader, Sample(name, path, b"", layout=sample.layout)  # Thousands of samples would fill the memory.
     formats = formats or Formats()

@@ -330,3 +330,28 @@ def test_an_archive_past_a_limit_is_refused_whole(cli, monkeypatch):
     assert errors.count("unpacks to more than its limit") == 2
     assert all(said in errors for said in ("more than 3 files", "more than 3 deep", "holds no bill"))
     assert sources(cli) == []
+
+
+def test_a_data_set_past_the_line_limit_is_passed_over_in_a_folder(cli, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_BYTES", 100_000)
+    text("in/vocabulary.json", json.dumps({"words": ["word"] * 20_000}))
+    assert "1 passed over" in cli("import", "in").out
+
+
+def test_a_table_is_not_read_again_under_another_mapping(cli):
+    mapping = '[[csv]]\nprovider = "{}"\n[csv.columns]\nstart = "day"\namount = "{}"\n'
+    name = text("vendor.csv", "day,net,gross\n2026-03-01,1,2\n")
+    for provider, column, code in [("acme", "net", 0), ("acme", "net", 0), ("acme", "gross", 2), ("other", "net", 2)]:
+        text("auditor.toml", mapping.format(provider, column))
+        assert ("auditor forget" in cli("import", name, exits=code).err) == bool(code)
+    assert query("select provider, amount from bill_lines") == [("acme", 1)]
+
+
+def test_thousands_of_small_logs_fit_in_little_memory(cli, monkeypatch):
+    monkeypatch.setenv("AUDITOR_MEMORY", "200MB")
+    for number in range(1500):
+        write(f"logs/{number}.jsonl", chat(str(number)))
+    cli("import", "logs")
+    assert query(
+        "select count(*) from calls join sightings using (source_id) where path like '%/' || call_id || '.jsonl'"
+    ) == [(1500,)]
