@@ -18,7 +18,7 @@ from auditor.readers.tables_header import TOP_ROWS, Header, in_rows
 
 @contextmanager
 def _opened(sample: Sample) -> Iterator[Any]:
-    import openpyxl
+    import openpyxl  # type: ignore[import-untyped]
 
     with sample.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
