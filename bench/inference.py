@@ -46,7 +46,7 @@ def plain(model: torch.nn.Module, pixels: np.ndarray) -> list[int]:
 def ours(model: torch.nn.Module, pixels: np.ndarray) -> list[int]:
     """Includes making and checking the faster copy."""
     predictor = Predictor(model, 10, MEAN, STD)
-    batches = torch.from_numpy(pixels).split(predictor.batch_size)
+    batches = torch.from_numpy(pixels).split(predictor.images_per_call)
     return [answer for batch in batches for answer in predictor.predict(batch)]
 
 

@@ -147,6 +147,7 @@ def _environment(scratch: Path) -> dict[str, str]:
         "USER": "verifier",
         "CUDA_VISIBLE_DEVICES": "",
         "TORCH_COMPILE_DISABLE": "1",
+        "GOMP_SPINCOUNT": "10000",  # Threads that spin for longer starve each other on a busy machine.
         "MALLOC_ARENA_MAX": "4",  # Each arena counts against the memory limit, and there are 8 for each core.
     }
 

@@ -1,7 +1,9 @@
 """Predicts a class for each image, quickly and at full precision."""
 
 import copy
+import threading
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -11,6 +13,7 @@ from torch.fx.experimental.optimization import fuse
 from . import Fault
 
 BATCH_SIZE = 32  # Its activations stay in the processor's cache. Batches of 128 take half as long again.
+_MOST_WORKERS = 8
 _CLOSE_CALL = 1e-3  # Of the largest output. Folding moves outputs by about 1e-6 of it.
 
 
@@ -31,16 +34,29 @@ class Predictor:
         self.mean = torch.tensor(mean or [0.0], dtype=self.dtype).view(-1, 1, 1)
         self.std = torch.tensor(std or [1.0], dtype=self.dtype).view(-1, 1, 1)
         self.fixed_batch_size = fixed_batch_size
-        self.batch_size = fixed_batch_size or BATCH_SIZE
+        self._batch_size = fixed_batch_size or BATCH_SIZE
+        self._threads = torch.get_num_threads()
+        self._workers = min(self._threads, _MOST_WORKERS)
+        self._pool: ThreadPoolExecutor | None = None
+        self._one_at_a_time = threading.Lock()
+        self.images_per_call = 4 * self._workers * self._batch_size
         self.method = "plain"
         self._faster: torch.nn.Module | None = None
         self._tuned = fixed_batch_size is not None
 
     def predict(self, pixels: Tensor) -> list[int]:
-        """`pixels` is one batch of bytes: image, height, width, channel."""
-        images = pixels.permute(0, 3, 1, 2).to(self.dtype).div_(255).sub_(self.mean).div_(self.std)
+        """`pixels` is bytes: image, height, width, channel."""
+        batches = torch.split(pixels, self._batch_size)
         if not self._tuned:
-            self._tune(images)
+            self._tune(self._normalised(batches[0]))
+        answers = self._pool.map(self._predict_batch, batches) if self._pool else map(self._predict_batch, batches)
+        return [answer for batch in answers for answer in batch]
+
+    def _normalised(self, pixels: Tensor) -> Tensor:
+        return pixels.permute(0, 3, 1, 2).to(self.dtype).div_(255).sub_(self.mean).div_(self.std)
+
+    def _predict_batch(self, pixels: Tensor) -> list[int]:
+        images = self._normalised(pixels)
         if self._faster is None or len(images) == 1:
             return self._as_delivered(images).argmax(1).tolist()
         outputs = self._outputs(self._faster, images.clone())  # A model may change its input in place.
@@ -54,7 +70,8 @@ class Predictor:
         size = self.fixed_batch_size or max(len(images), 2)  # A model that squeezes loses a batch of one.
         # With one channel, contiguous() would keep the strides that make a convolution answer channels last.
         padded = images[torch.arange(size) % len(images)].clone(memory_format=torch.contiguous_format)
-        return self._outputs(self.model, padded)[: len(images)]
+        with self._one_at_a_time:
+            return self._outputs(self.model, padded)[: len(images)]
 
     def _outputs(self, model: torch.nn.Module, images: Tensor) -> Tensor:
         with torch.no_grad():
@@ -84,6 +101,11 @@ class Predictor:
                 continue
             if agrees:
                 self._faster, self.method = faster, method
+                if make is _folded:
+                    # A traced graph keeps no state. Threads that each take a batch never wait for one another,
+                    # while threads that share each layer crawl as soon as another program wants a core.
+                    share = (self._threads // self._workers,)
+                    self._pool = ThreadPoolExecutor(self._workers, initializer=torch.set_num_threads, initargs=share)
                 return
 
 
