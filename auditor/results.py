@@ -1,13 +1,14 @@
 """What the ledger answers about runs. Money is `Decimal`, and `None` always means unknown."""
 
-from dataclasses import dataclass, fields, is_dataclass
-from datetime import date, datetime
+import json
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any, Literal
 
 CATEGORIES = ("responses_tokens", "decision_calls", "web_search", "compute_and_tools")
 PREVIOUS = "previous_attempts"
-_AS_THEY_ARE = frozenset({str, bool, int, float, type(None)})
+_MINUTES = ("human_minutes", "setup_minutes")
 
 
 def plain(amount: Decimal) -> str:
@@ -16,25 +17,22 @@ def plain(amount: Decimal) -> str:
     return "0" if amount == 0 else text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def to_json(value: Any) -> Any:
-    if type(value) in _AS_THEY_ARE:
-        return value
+def encode(value: object) -> object:
+    """The `default` of `json.dumps`: what stands for a value that JSON has no type for."""
     if isinstance(value, Decimal):
         return plain(value)
-    if isinstance(value, dict):
-        return {key: to_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [to_json(item) for item in value]
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
-    if isinstance(value, date):
-        return value.isoformat()
-    if is_dataclass(value):
-        answer = {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Result):
+        fields = vars(value)
         # Minutes are no money, so they are JSON numbers.
-        minutes = {key: text for key, text in answer.items() if key.endswith("minutes") and text is not None}
-        return answer | {key: float(text) if "." in text else int(text) for key, text in minutes.items()}
-    return value
+        minutes = {key: json.loads(plain(fields[key])) for key in _MINUTES if fields.get(key) is not None}
+        return fields | minutes if minutes else fields
+    if isinstance(value, datetime):
+        return f"{(value.astimezone(UTC) if value.tzinfo else value):%Y-%m-%dT%H:%M:%SZ}"
+    return str(value)
+
+
+def to_json(value: object) -> Any:
+    return json.loads(json.dumps(value, default=encode))
 
 
 class Result:

@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,3 +50,19 @@ def samples():
     if not SHARED.is_dir():
         pytest.skip("the real samples are not beside this checkout")
     return SHARED / "samples"
+
+
+@pytest.fixture(scope="session")
+def made(tmp_path_factory):
+    """The folder that `auditor demo` leaves, verifications and all. Tests only read it."""
+    folder = tmp_path_factory.mktemp("made") / "demo"
+    subprocess.run([sys.executable, "-m", "auditor", "demo", folder], check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture
+def demo(cli, made, tmp_path):
+    """The command line, on a copy of the demo's ledger and policy."""
+    for name in ("auditor.duckdb", "auditor.toml"):
+        shutil.copy(made / name, tmp_path)
+    return cli

@@ -60,7 +60,7 @@ def focus(amount, day=5, **fields):
     } | fields
 
 
-def job(run, provider="local", start=at(), end=at(time="13:00"), resource="cpu", **fields):
+def job(run, provider="local", start="2026-10-05T12:00:00Z", end="2026-10-05T13:00:00Z", resource="cpu", **fields):
     return {"run_id": run, "provider": provider, "start": start, "end": end, "resource": resource} | fields
 
 

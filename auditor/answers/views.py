@@ -1,5 +1,6 @@
 """Users' own SQL, over a few stable views and nothing else."""
 
+import json
 import re
 from typing import Any
 
@@ -7,6 +8,7 @@ import duckdb
 
 from auditor.answers.books import Books
 from auditor.errors import AuditorError
+from auditor.results import encode
 from auditor.store import sql
 
 VIEWS = ("runs", "reasons", "allocations", "bill_lines", "calls")
@@ -35,7 +37,7 @@ def query(books: Books, text: str) -> tuple[list[str], list[tuple[Any, ...]]]:
 def _build(books: Books, views: list[str] | tuple[str, ...]) -> None:
     runs = None
     if "runs" in views or "reasons" in views:
-        runs = sql.as_json(run.as_json() for run in books.audit.reports(books.audit.select()))
+        runs = json.dumps(books.audit.reports(books.audit.select()), default=encode)
     if "allocations" in views:
         books.allocate()
     for view in views:

@@ -43,7 +43,10 @@ def flags(
     ledger: LedgerPath = None,
     policy: PolicyPath = None,
 ) -> None:
-    """List the steps that would close the unknown costs, largest effect first."""
+    """List the steps that close the unknown costs.
+
+    The step that blocks most runs comes first.
+    """
     from auditor.answers.books import open_books
     from auditor.judge import flags as grouping
     from auditor.present import runs as shown
@@ -69,7 +72,7 @@ def statement(
     ledger: LedgerPath = None,
     policy: PolicyPath = None,
 ) -> None:
-    """Show each bill's total, where it went, and an auditor's findings."""
+    """Show where each bill went, with findings."""
     from auditor.api import Ledger
     from auditor.present import statements, tables
 
@@ -111,7 +114,10 @@ def check(
     ledger: LedgerPath = None,
     policy: PolicyPath = None,
 ) -> None:
-    """Exit 1 unless every run is verified, reconciled and not waiting."""
+    """Gate CI on the verdicts.
+
+    Exits with 1 unless every selected run is verified_complete, reconciled and not waiting.
+    """
     from auditor.api import Ledger
     from auditor.present import decisions, tables
 
@@ -150,7 +156,10 @@ def sql(
     ledger: LedgerPath = None,
     policy: PolicyPath = None,
 ) -> None:
-    """Query the views runs, reasons, allocations, bill_lines and calls."""
+    """Run a read-only query.
+
+    The views are runs, reasons, allocations, bill_lines and calls.
+    """
     from auditor.answers import views
     from auditor.answers.books import open_books
     from auditor.present import tables

@@ -109,13 +109,17 @@ class Audit:
             in_doubt |= self._doubts[attempt]
         return known_usd + sum(usd for usd in in_doubt.values() if usd)
 
+    def _priced(self, minutes: Decimal | None) -> Decimal | None:
+        if minutes is None or self._usd_per_hour is None:
+            return None
+        return (minutes * self._usd_per_hour / 60).quantize(TWELFTH_PLACE)
+
     def report(self, run_id: str) -> RunReport:
         facts, papers, own = self._facts[run_id], self._papers[run_id], self._own[run_id]
         found = self.obstacles(run_id)
         earlier_usd = sum(filter(None, map(self._known.get, self.lineage.earlier(run_id))), Decimal(0))
         known_usd = own.known_usd + earlier_usd
         minutes = papers.human_minutes()
-        is_priced = minutes is not None and self._usd_per_hour is not None
         return RunReport(
             run_id=run_id,
             previous_attempt_ids=papers.previous_attempt_ids,
@@ -133,9 +137,7 @@ class Audit:
             effective_usd=own.effective_usd,
             claimed_usd=papers.claimed_usd(),
             human_minutes=minutes,
-            human_usd=((minutes or 0) * (self._usd_per_hour or 0) / Decimal(60)).quantize(TWELFTH_PLACE)
-            if is_priced
-            else None,
+            human_usd=self._priced(minutes),
             setup_minutes=papers.setup_minutes(),
             events=papers.events,
             log_complete=papers.log_complete(),

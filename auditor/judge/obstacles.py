@@ -19,6 +19,7 @@ _DOWNLOADS = {
     "anthropic": "Download the Anthropic console's cost CSV for {month}, and import it",
     "openrouter": "Download OpenRouter's activity CSV for {month}, and import it",
 }
+_quote = json.JSONEncoder(ensure_ascii=False).encode  # JSON's strings, lists and booleans are TOML too.
 _PRICE_KEYS = {"cache_read": "cached_input", "cache_write_long": "cache_write_1h", "request": "search"}
 
 
@@ -43,7 +44,7 @@ class _Blank(str):
 
 def rule(table: str, values: dict[str, object]) -> str:
     def toml(value: object) -> str:
-        return str(value) if isinstance(value, date | _Blank) else json.dumps(value, ensure_ascii=False)
+        return str(value) if isinstance(value, date | _Blank) else _quote(value)
 
     return "\n".join(
         [f"[[{table}]]", *(f"{key} = {toml(value)}" for key, value in values.items() if value is not None)]
@@ -178,7 +179,7 @@ def unpriced(usage: Row, categories: Sequence[str], share: str | None = None) ->
     detail = f"{name or 'a call'} at {usage['priced_as']} has no price for {unit.replace('_', ' ')}"
     if tier not in (None, "standard"):
         detail += f" on tier {tier}"
-    keys = ["input", "output", _PRICE_KEYS.get(unit, unit)]
+    keys = ["input", "output", _PRICE_KEYS.get(unit) or str(unit)]
     price = {"provider": usage["priced_as"], "model": name or "MODEL", "tier": None if tier == "standard" else tier}
     price |= {key: _Blank("USD_PER_THOUSAND" if key == "search" else "USD_PER_MILLION") for key in keys}
     step = f"Add the price of {name or 'the model'} to auditor.toml, or upgrade genai-prices and import any file again:"

@@ -51,8 +51,8 @@ class OwnCost:
         self.cost = {category: None if category in unknown else usd for category, usd in self.known.items()}
         self.usd = None if None in self.cost.values() else self.known_usd
         effective = [found["effective_usd"] for found in self._evidence.values()]
-        differs = None not in effective and sum(effective) != self.known_usd
-        self.effective_usd: Decimal | None = sum(effective) if differs else None
+        effective_usd = self.known_usd if None in effective else sum(effective, Decimal(0))
+        self.effective_usd = None if effective_usd == self.known_usd else effective_usd
 
     def _bills(self) -> Iterator[Obstacle]:
         for gap in self._facts.bill_gaps:

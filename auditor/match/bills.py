@@ -32,6 +32,7 @@ class Replacement:
 def choose_lines(db: sql.Connection, policy: Policy) -> bool:
     """Build `all_cells` and `fates`, and say whether any bills overlap."""
     sql.run(db, "match/01_macros.sql")
+    sql.run(db, "match/02_blanks.sql")
     run_tags = [re.sub(r"^.*/|[-_ ]", "", tag.lower()) for tag in policy.match.run_tags]
     parts = deliveries.parts(db, sql.rows(db, "match/03_cells.sql", run_tags=run_tags))
     settle_seconds = int(policy.match.settle_hours * 3600)
@@ -46,7 +47,7 @@ def choose_lines(db: sql.Connection, policy: Policy) -> bool:
 def replacements(db: sql.Connection, policy: Policy | None = None) -> list[Replacement]:
     """What is replaced in the ledger as committed. It leaves nothing on the connection."""
     with db.cursor() as scratch:
-        if sql.run(scratch, "match/00_rival_sources.sql").fetchone() is None:
+        if sql.run(scratch, "answers/rival_sources.sql").fetchone() is None:
             return []
         if not choose_lines(scratch, policy or Policy()):
             return []

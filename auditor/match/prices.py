@@ -39,9 +39,9 @@ def _rows(provider: str, model: str, is_decision: bool) -> Iterator[dict[str, An
         info = get_snapshot().find_provider_model(model, None, listed_as, None)[1]
     except LookupError:
         return
-    dated = [*(info.prices if isinstance(info.prices, list) else []), *(info.price_variants or [])]
-    constraints = [entry.constraint for entry in dated if entry.constraint]
-    if not all(isinstance(constraint, StartDateConstraint) for constraint in constraints):
+    constraints = [variant.constraint for variant in info.price_variants or []]
+    constraints += [entry.constraint for entry in info.prices] if isinstance(info.prices, list) else []
+    if not all(isinstance(constraint, StartDateConstraint | None) for constraint in constraints):
         return  # Priced by the time of day, which a daily table cannot hold.
     starts = sorted({_DAWN, *(c.start_date for c in constraints if isinstance(c, StartDateConstraint))})
     for first_day, next_day in zip(starts, [*starts[1:], _DUSK], strict=True):

@@ -6,10 +6,9 @@ import json
 import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
-from decimal import Decimal
 
 from auditor.present.terminal import one_line, printable
-from auditor.results import plain, to_json
+from auditor.results import encode
 
 WIDTH = 100
 _NARROWEST = 12
@@ -67,10 +66,10 @@ def inert(text: str) -> str:
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def cell(value: object) -> object:
         if isinstance(value, list | dict):
-            value = json.dumps(to_json(value), ensure_ascii=False)
+            value = json.dumps(value, default=encode, ensure_ascii=False)
         if isinstance(value, str):
             return inert(printable(value))
-        return plain(value) if isinstance(value, Decimal) else to_json(value)
+        return encode(value) if value is not None else None
 
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows([cell(value) for value in row] for row in [header, *rows])
@@ -78,4 +77,4 @@ def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def json_text(value: object) -> str:
-    return json.dumps(to_json(value), default=str)
+    return json.dumps(value, default=encode, check_circular=False)

@@ -25,7 +25,8 @@ log_lines as (
         and call.project is not distinct from kind.project and call.api_key is not distinct from kind.api_key
         and call.call_id is not distinct from kind.call_id and call.claimants is not distinct from kind.claimants
     where 0 < case unit
-        when 'input' then input_tokens when 'cache_read' then cache_read_tokens when 'cache_write' then cache_write_tokens
+        when 'input' then input_tokens when 'cache_read' then cache_read_tokens
+        when 'cache_write' then cache_write_tokens
         when 'cache_write_long' then cache_write_long_tokens when 'output' then output_tokens else searches
     end
     union
@@ -33,7 +34,8 @@ log_lines as (
     from own_usage as kind
     join counted_meters as record
         on record.source_id = kind.source_id and record.provider = kind.provider and record.category = kind.category
-        and record.run_id is not distinct from kind.run_id and record.resource_name is not distinct from kind.resource_name
+        and record.run_id is not distinct from kind.run_id
+        and record.resource_name is not distinct from kind.resource_name
         and record.resource_id is not distinct from kind.resource_id and record.unit is not distinct from kind.unit
         and record.project is not distinct from kind.project
     where group_id is null and not is_open and started_at <= last_at and coalesce(ended_at, started_at) >= first_at
@@ -92,7 +94,8 @@ bills as (
             and line.provider = raw.provider and line.amount is not null
             and line.run_id is not distinct from raw.run_id and line.call_id is not distinct from raw.call_id
             and line.account is not distinct from raw.account and line.project is not distinct from raw.project
-            and line.api_key is not distinct from raw.api_key and line.billing_period is not distinct from raw.billing_period
+            and line.api_key is not distinct from raw.api_key
+            and line.billing_period is not distinct from raw.billing_period
             and line.currency is not distinct from raw.currency and line.service is not distinct from raw.service
             and line.category is not distinct from raw.category and line.resource is not distinct from raw.resource
             and line.resource_id is not distinct from raw.resource_id and line.sku is not distinct from raw.sku
@@ -114,7 +117,8 @@ billed as (
 ),
 
 rest as (
-    select pool_id, whole_sum(usd) as usd from shares semi join items using (pool_id) where taker not in ('run', 'owner') group by pool_id
+    select pool_id, whole_sum(usd) as usd
+    from shares semi join items using (pool_id) where taker not in ('run', 'owner') group by pool_id
 )
 
 select
@@ -135,7 +139,10 @@ select
     list_filter([
         '[[assign]] ' || items.rule,
         '[[' || (select any_value(kind) from rules where kind = 'plan' and name = items.provider) || ']]',
-        case when outcome = 'shared' and items.provider not in (select name from rules where kind = 'plan') then '[[share]] ' || share_rule end,
+        case
+            when outcome = 'shared'
+                and items.provider not in (select name from rules where kind = 'plan') then '[[share]] ' || share_rule
+        end,
         '[[rate]] ' || rate_rule,
         '[[price]] ' || price_rule
     ], lambda rule: rule is not null) as rules,
@@ -143,8 +150,12 @@ select
     basis,
     unscaled(billed.usd) as pool_billed_usd,
     unscaled(logged_usd) as pool_list_usd,
-    unscaled(case when rest.pool_id is null and items.pool_id is not null then 0 else rest.usd end) as pool_unattributed_usd,
-    unscaled(case when outcome = 'agree' and basis = 'list price' then billed_measure - logged_measure end) as pool_absorbed_usd,
+    unscaled(
+        case when rest.pool_id is null and items.pool_id is not null then 0 else rest.usd end
+    ) as pool_unattributed_usd,
+    unscaled(
+        case when outcome = 'agree' and basis = 'list price' then billed_measure - logged_measure end
+    ) as pool_absorbed_usd,
     coalesce(bill_files, []) as bill_lines,
     coalesce(log_files, []) as log_lines
 from items

@@ -6,7 +6,8 @@ with described as (
     group by all
 )
 
-select provider, first_day, last_day, currency, project, coalesce(name, service) as name, unscaled(sum(amount)) as amount
+select
+    provider, first_day, last_day, currency, project, coalesce(name, service) as name, unscaled(sum(amount)) as amount
 from shares join described using (pool_id, currency) join pools using (pool_id)
 where taker = 'unexplained_charges' and amount <> 0
 group by all

@@ -4,7 +4,8 @@ with token_prices as (
     select
         cell_id,
         case unit
-            when 'input' then input_price when 'cache_read' then cache_read_price when 'cache_write' then cache_write_price
+            when 'input' then input_price when 'cache_read' then cache_read_price
+            when 'cache_write' then cache_write_price
             when 'cache_write_long' then cache_write_long_price when 'output' then output_price
         end as price,
         1000000000000000000 as per
@@ -61,7 +62,8 @@ compared as materialized (
         billed.quantity - exported.quantity as excess
     from billed
     left join exported
-        on exported.provider = billed.provider and exported.first_day = billed.first_day and exported.last_day = billed.last_day
+        on exported.provider = billed.provider and exported.first_day = billed.first_day
+        and exported.last_day = billed.last_day
         and exported.unit = billed.unit and exported.resource is not distinct from billed.resource
 )
 

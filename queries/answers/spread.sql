@@ -23,7 +23,9 @@ select
     case
         when whole = 0 then if(is_last, lot.amount, 0)
         when lot.amount = whole and lot.upto = whole then taker.amount
-        else piece(lot.upto, taker.amount, taker.upto, whole) - piece(lot.upto - lot.amount, taker.amount, taker.upto, whole)
+        else piece(lot.upto, taker.amount, taker.upto, whole) - piece(
+            lot.upto - lot.amount, taker.amount, taker.upto, whole
+        )
     end as amount
 from running_lots as lot join running_takers as taker using (pool_id, currency);
 

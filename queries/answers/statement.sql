@@ -19,7 +19,8 @@ from (
 
 create or replace temp table statement_takers as
 with labelled as (
-    select run_id, ((document->'labels')::map(varchar, varchar))[$label::varchar] as label from receipt_versions where is_latest
+    select run_id, ((document->'labels')::map(varchar, varchar))[$label::varchar] as label
+    from receipt_versions where is_latest
 ),
 
 grouped as (

@@ -5,9 +5,12 @@ with logged as (
 
 -- Providers whose charges are typed as they come have no bill for a quiet day, so only logged days count there.
 spans as (
-    select provider, coalesce($month, min(first_day)) as first_day, coalesce(last_day($month::date), max(last_day)) as last_day
+    select
+        provider, coalesce($month, min(first_day)) as first_day,
+        coalesce(last_day($month::date), max(last_day)) as last_day
     from (
-        select provider, first_day, last_day from coverage semi join (from bill_files where kind = 'bill') using (bill_id)
+        select provider, first_day, last_day
+        from coverage semi join (from bill_files where kind = 'bill') using (bill_id)
         union all
         select provider, day, day from logged semi join (from all_cells where kind = 'bill') using (provider)
     )
@@ -24,7 +27,9 @@ bare as (
 ),
 
 stretches as (
-    select *, logged.day is not null as is_logged, day - (row_number() over (partition by provider order by day))::integer as stretch
+    select
+        *, logged.day is not null as is_logged,
+        day - (row_number() over (partition by provider order by day))::integer as stretch
     from bare left join logged using (provider, day)
 )
 

@@ -34,7 +34,9 @@ create temp table runs as
 select run_id from receipt_versions
 union select run_id from run_logs
 union select run_id from run_gaps
-union select unnest(runs) from claims
+-- A run can have logged nothing but copies.
+union select run_id from call_copies where run_id is not null
+union select run_id from meter_copies where run_id is not null
 union select run_id from shares where run_id is not null;
 
 create temp table scopes as

@@ -2,7 +2,8 @@
 with money as (
     select run_id, category, usd, effective_usd, currency, is_unpriced from shares where taker = 'run'
     union all
-    select run_id, category, list_usd, list_usd, 'USD', null from usage anti join absorbed using (usage_id) where is_rated
+    select run_id, category, list_usd, list_usd, 'USD', null
+    from usage anti join absorbed using (usage_id) where is_rated
     union all
     -- Evidence of a category, though no money has come of it.
     select distinct unnest(coalesce(claimants, [run_id])), category, 0, 0, 'USD', null from usage
@@ -38,7 +39,9 @@ estimates as (
         coalesce(usd_at_least, 0) as usd_at_least,
         has_usage
     from priced_calls
-    left join (select group_id, whole_sum(list_usd) as usd, sum(list_usd) as usd_at_least from usage group by group_id) as listed
+    left join (
+        select group_id, whole_sum(list_usd) as usd, sum(list_usd) as usd_at_least from usage group by group_id
+    ) as listed
         using (group_id)
     union all
     select run_id, claimants, coalesce(list_usd, reported_usd), 0, not is_open from meter_groups
@@ -60,8 +63,14 @@ logged as (
 details as (
     select
         run_id,
-        min({'provider': provider, 'priced_as': priced_as, 'resource': resource_name, 'unit': unit, 'tier': tier}) as unpriced,
-        list_sort(list(distinct {'provider': provider, 'resource': resource_name, 'unit': unit}) filter (where group_id is null)) as unrated
+        min(
+            {'provider': provider, 'priced_as': priced_as, 'resource': resource_name, 'unit': unit, 'tier': tier}
+        ) as unpriced,
+        list_sort(
+            list(
+                distinct {'provider': provider, 'resource': resource_name, 'unit': unit}
+            ) filter (where group_id is null)
+        ) as unrated
     from usage
     where list_usd is null
     group by run_id

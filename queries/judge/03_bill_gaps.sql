@@ -1,7 +1,9 @@
 -- One row per run, place in its scope and month for which a bill is missing or not yet settled.
 with needs as materialized (select scopes.*, day from scopes left join window_days using (run_id) where is_billed),
 
-places as (select *, row_number() over () as place_id from (select distinct provider, account, project, day from needs)),
+places as (
+    select *, row_number() over () as place_id from (select distinct provider, account, project, day from needs)
+),
 
 bill_days as (
     select place_id, bill_id, day <= last_settled_day as is_settled
@@ -16,7 +18,10 @@ bill_days as (
     )
 ),
 
-covered as (select place_id, coalesce(bool_or(is_settled), false) as is_settled, min(bill_id) as bill_id from bill_days group by place_id),
+covered as (
+    select place_id, coalesce(bool_or(is_settled), false) as is_settled, min(bill_id) as bill_id
+    from bill_days group by place_id
+),
 
 -- One settled bill doesn't settle the lines that count from another.
 unsettled as (
@@ -51,7 +56,8 @@ found as (
 ),
 
 evidence as (
-    select run_id, provider, bool_or(sells_models) as sells_models, list_distinct(flatten(list(categories))) as categories
+    select
+        run_id, provider, bool_or(sells_models) as sells_models, list_distinct(flatten(list(categories))) as categories
     from scopes
     group by all
 ),
@@ -63,7 +69,9 @@ bills as (
     group by bill_id
 ),
 
-named as (select provider, list_sort(list_distinct(list(project)))[:5] as billed_projects from coverage group by provider)
+named as (
+    select provider, list_sort(list_distinct(list(project)))[:5] as billed_projects from coverage group by provider
+)
 
 select
     run_id, code, provider, account, project, sells_models, categories, path, is_typed, lacks_parts, is_estimate,

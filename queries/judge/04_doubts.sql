@@ -13,7 +13,9 @@ with money as (
 places as (
     select
         pool_id,
-        list_sort(list(distinct {'account': account, 'project': project, 'api_key': api_key, 'service': service})) as places
+        list_sort(
+            list(distinct {'account': account, 'project': project, 'api_key': api_key, 'service': service})
+        ) as places
     from pooled_cells semi join money using (pool_id)
     where amount <> 0
     group by pool_id
@@ -34,7 +36,10 @@ with unexplained as materialized (
     select doubt_id, provider, unnest(days(first_day, last_day)) as day, account, project, api_key, service
     from (
         select doubt_id, provider, first_day, last_day, unnest(places, recursive := true)
-        from (select distinct doubt_id, provider, first_day, last_day, places from pool_doubts where code = 'unexplained_charges')
+        from (
+            select distinct doubt_id, provider, first_day, last_day, places
+            from pool_doubts where code = 'unexplained_charges'
+        )
     )
 ),
 
@@ -65,11 +70,15 @@ where run_id is not null
 group by all;
 
 with sides as (
-    select doubt_id, true as is_line, pooled_cells.provider, account, project, resource_name, unit, tier, currency, service, null as priced_as, false as lacks_price
+    select
+        doubt_id, true as is_line, pooled_cells.provider, account, project, resource_name, unit, tier, currency,
+        service, null as priced_as, false as lacks_price
     from pool_doubts join pooled_cells using (pool_id)
     where amount <> 0 or code <> 'unexplained_charges'
     union
-    select doubt_id, false, usage.provider, account, project, resource_name, unit, tier, null, service, priced_as, list_usd is null
+    select
+        doubt_id, false, usage.provider, account, project, resource_name, unit, tier, null, service, priced_as,
+        list_usd is null
     from pool_doubts join members using (pool_id) join usage using (usage_id)
 ),
 
@@ -84,7 +93,9 @@ described as (
         list_sort(list_distinct(list(resource_name) filter (where not is_line))) as logged_resources,
         list_sort(list_distinct(list(service) filter (where is_line))) as services,
         max(currency) filter (where currency <> 'USD') as currency,
-        min({'provider': provider, 'priced_as': priced_as, 'resource': resource_name, 'unit': unit, 'tier': tier}) filter (where lacks_price) as unpriced
+        min(
+            {'provider': provider, 'priced_as': priced_as, 'resource': resource_name, 'unit': unit, 'tier': tier}
+        ) filter (where lacks_price) as unpriced
     from (
         select *, bool_or(is_line) over doubt as has_lines,
             min(account) filter (where is_line) over doubt as line_account,

@@ -1,6 +1,8 @@
--- One row per run and hole in its logs. categories lists what the hole leaves unknown; it is empty where a bill can tell.
+-- One row per run and hole in its logs. categories lists what the hole leaves unknown; it is empty where a bill can
+-- tell.
 with log_rows as (
-    select source_id, line, hash(provider, run_id, call_id, logged_at, model, input_tokens) as print from calls where part = 0
+    select source_id, line, hash(provider, run_id, call_id, logged_at, model, input_tokens) as print
+    from calls where part = 0
     union all
     select source_id, line, hash(provider, run_id, record_id, started_at, ended_at, resource, quantity) from meters
 ),
@@ -23,7 +25,9 @@ cut_runs as (
     select distinct source_id, line + 1 as line, run_id
     from cuts
     anti join mended using (source_id)
-    join (select source_id, run_id from logged_calls union all select source_id, run_id from meter_copies) using (source_id)
+    join (
+        select source_id, run_id from logged_calls union all select source_id, run_id from meter_copies
+    ) using (source_id)
 ),
 
 holes as (
@@ -33,7 +37,8 @@ holes as (
     union all
     select run_id, source_id, min(line), 'fork', forked_from, true
     from logged_calls
-    where forked_from is not null and forked_from not in (select conversation_id from calls where conversation_id is not null)
+    where forked_from is not null
+        and forked_from not in (select conversation_id from calls where conversation_id is not null)
     group by all
 ),
 
@@ -55,7 +60,11 @@ faults as (
     select
         run_id, source_id, line, kind, cause, has_provider,
         coalesce(list_distinct(list(category) filter (
-            where is_shared or exists (from meter_copies where meter_copies.source_id = holes.source_id and meter_copies.provider = unchecked.provider)
+            where is_shared
+                or exists (
+                    from meter_copies
+                    where meter_copies.source_id = holes.source_id and meter_copies.provider = unchecked.provider
+                )
         )), []) as categories
     from holes left join unchecked using (run_id)
     group by all

@@ -64,3 +64,6 @@ end;
 -- Splits a pool by a field, if every member of the pool knows that field.
 create temp macro narrowed(pool, field) as
     pool || '/' || if(bool_and(field is not null) over (partition by pool), length(field) || ':' || field, '');
+
+-- Equal for the copies of one call, and rarely for others: it only narrows the search for repeats.
+create temp macro print_of(call_id, logged_at, tokens) as if(call_id is null, hash(logged_at, tokens), hash(call_id));

@@ -30,7 +30,9 @@ with tags as (
 ),
 
 ranked as (
-    select tags, key, trim(value) as run_id, list_position($run_tags::varchar[], regexp_replace(lower(key), '^.*/|[-_ ]', '', 'g')) as rank
+    select
+        tags, key, trim(value) as run_id,
+        list_position($run_tags::varchar[], regexp_replace(lower(key), '^.*/|[-_ ]', '', 'g')) as rank
     from tags
 )
 

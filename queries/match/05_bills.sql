@@ -1,7 +1,11 @@
 -- One row per file of a bill or usage export. The parts of one delivery share a bill_id.
 create temp table bill_files as
 with parts as (
-    select unnest(from_json($parts, '[{"source_id": "integer", "bill_id": "integer", "lacks_parts": "boolean"}]'), recursive := true)
+    select
+        unnest(
+            from_json($parts, '[{"source_id": "integer", "bill_id": "integer", "lacks_parts": "boolean"}]'),
+            recursive := true
+        )
 ),
 
 seen as (
@@ -48,7 +52,8 @@ with labelled as (
         files.bill_id,
         files.kind,
         files.sha256,
-        not coalesce(is_estimate, false) and not lacks_parts and last_day + 1 + settle_time <= last_export as is_settled,
+        not coalesce(is_estimate, false) and not lacks_parts
+            and last_day + 1 + settle_time <= last_export as is_settled,
         -- Tax for a whole month stands in bills that hold only some of its days, and must not replace the others.
         case when service = 'overhead' and kind = 'bill' then first_day else last_day end as slice_last_day
     from raw_cells as cells join bill_files as files using (source_id)
@@ -60,12 +65,10 @@ select
     row_number() over (order by sha256, first_line, service, unit) as cell_id,
     -- A slice is what one bill replaces of another.
     dense_rank() over (
-        order by bill_id, provider, endpoint, account, project, project_is_name, billing_period, first_day, slice_last_day
+        order by bill_id, provider, endpoint, account, project, project_is_name, billing_period, first_day,
+        slice_last_day
     ) as slice_id
 from labelled;
-
--- One row per slice that a rival bill holds too, and whether it counts. The next steps fill it.
-create temp table fates (slice_id bigint, is_live boolean, is_restated boolean);
 
 select count(distinct bill_id) > 1 as has_rivals
 from all_cells

@@ -63,20 +63,30 @@ periods as (
 
 accounts as (
     select * replace (
-        case when bool_and(account is not null) over (partition by a_bill, b_bill, provider, endpoint, period) then account end as account
+        case
+            when bool_and(account is not null) over (
+                partition by a_bill, b_bill, provider, endpoint, period
+            ) then account
+        end as account
     )
     from periods
 ),
 
 projects as (
     select * replace (
-        case when bool_and(project is not null) over (partition by a_bill, b_bill, provider, endpoint, period, account) then project end as project
+        case
+            when bool_and(project is not null) over (
+                partition by a_bill, b_bill, provider, endpoint, period, account
+            ) then project
+        end as project
     )
     from accounts
 ),
 
 edges as materialized (
-    select a_slice, b_slice, dense_rank() over (order by a_bill, b_bill, provider, endpoint, period, account, project) as contest_id
+    select
+        a_slice, b_slice,
+        dense_rank() over (order by a_bill, b_bill, provider, endpoint, period, account, project) as contest_id
     from projects
 ),
 
@@ -112,6 +122,7 @@ select
     if(a_wins, b_slice, a_slice) as loser
 from edges join contests using (contest_id);
 
+-- One row per slice that a rival holds too. The next step decides whether it counts.
 insert into fates (slice_id) select distinct unnest([winner, loser]) from rivalries;
 
 select count(*) as undecided from fates;

@@ -1,7 +1,8 @@
 -- One row per model that this version of the price list has not been asked about.
 select provider, model, is_decision from calls where model is not null
 union
-select provider, resource, false from bill_lines where service = 'tokens' and resource is not null and quantity is not null
+select provider, resource, false
+from bill_lines where service = 'tokens' and resource is not null and quantity is not null
 union
 select provider, resource, false from provider_usage where service = 'tokens' and resource is not null
 except

@@ -92,7 +92,6 @@ create table calls (
     line bigint not null,
     part smallint not null default 0,
     call_id varchar,  -- The response's id, else its request id.
-    occurrence integer,  -- With no id: 1, 2, ... among the file's calls of equal run, time and content.
     run_id varchar,
     conversation_id varchar,  -- An agent transcript's own id. It is the run unless --run says otherwise.
     -- A Codex fork's parent. Codex call ids are CONVERSATION_ID:KEY, and a replayed call has its parent's KEY.
@@ -120,7 +119,6 @@ create table meters (
     source_id integer not null,
     line bigint not null,
     record_id varchar,  -- With provider, resource and start, it identifies the record.
-    occurrence integer not null default 1,  -- With no id: 1, 2, ... among the file's equal records.
     run_id varchar,
     provider varchar not null,
     account varchar,

@@ -17,5 +17,6 @@ left join replaced
     on replaced.source_id = line.source_id and replaced.provider = line.provider
     and replaced.first_day = line.first_day and replaced.last_day = line.last_day
     and replaced.account is not distinct from line.account and replaced.project is not distinct from line.project
-    and replaced.billing_period is not distinct from line.billing_period and replaced.service is not distinct from line.service
+    and replaced.billing_period is not distinct from line.billing_period
+    and replaced.service is not distinct from line.service
 where amount is not null

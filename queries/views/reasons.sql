@@ -2,5 +2,6 @@
 create table answers.reasons as
 select run.run_id, unnest(run.reasons, recursive := true)
 from (select unnest(from_json($runs, '[{
-    "run_id": "varchar", "reasons": [{"code": "varchar", "category": "varchar", "detail": "varchar", "next_step": "varchar"}]
+    "run_id": "varchar",
+    "reasons": [{"code": "varchar", "category": "varchar", "detail": "varchar", "next_step": "varchar"}]
 }]')) as run)

@@ -2,28 +2,11 @@
 
 import csv
 import io
-import shutil
-import subprocess
-import sys
 from decimal import Decimal
 
 import pytest
 
 from auditor import AuditorError, Ledger
-
-
-@pytest.fixture(scope="session")
-def made(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("made") / "demo"
-    subprocess.run([sys.executable, "-m", "auditor", "demo", folder], check=True, capture_output=True)
-    return folder
-
-
-@pytest.fixture
-def demo(cli, made, tmp_path):
-    for name in ("auditor.duckdb", "auditor.toml"):
-        shutil.copy(made / name, tmp_path)
-    return cli
 
 
 def answer(demo, *arguments, exits=0):

@@ -62,7 +62,7 @@ def test_dropping_any_call_never_leaves_its_run_reconciled(month, seed):
 
 
 def messy_month(month, rng):
-    """Overlapping bills and logs, lost and copied calls, refunds, two currencies and rules. Returns files by export time."""
+    """Overlapping bills and logs, lost and copied calls, refunds and two currencies. Returns each file's export day."""
     calls = made_up_calls(rng, 40)
     for line in calls:
         line["timestamp"] = at(rng.randint(2, 5))

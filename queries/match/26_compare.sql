@@ -2,23 +2,6 @@
 create temp table pools as
 with lines as materialized (select pool_id, cells.* from members join cells using (cell_id)),
 
-shared as (
-    select pool_id, min(number) as share_rule
-    from (
-        select pool_id, number
-        from (
-            select pool_id, provider, account, project, api_key, resource, first_day, last_day from lines
-            union all
-            select pool_id, provider, account, project, api_key, resource, first_day, last_day
-            from members join usage using (usage_id) anti join lines using (pool_id)
-        ) as member
-        join rules on kind = 'share' or kind = 'plan'
-        group by pool_id, kind, number
-        having bool_and(if(kind = 'plan', rules.name = member.provider, selects(rules, member)))
-    )
-    group by pool_id
-),
-
 logs as materialized (
     select pool_id, usage.*
     from members join usage using (usage_id) left join shared using (pool_id)
@@ -68,27 +51,6 @@ logged as (
     group by pool_id
 ),
 
--- A usage export speaks for a pool where its settled rows fit this pool's lines and no others.
-exported as (
-    select pool_id, sum(quantity) as quantity, bool_or(endpoint = 'decisions') as has_decisions
-    from (
-        select
-            pool_id, export.cell_id, export.endpoint, scaled(export.quantity) as quantity,
-            export.is_settled and count(*) over (partition by export.cell_id) = 1 as is_usable
-        from (select all_cells.* from all_cells left join fates using (slice_id) where endpoint is not null and is_live is not false) as export
-        join (select pool_id, cells.* from cells left join members using (cell_id) where is_live) as line
-            on line.provider = export.provider and line.first_day = export.first_day and line.last_day = export.last_day
-            and line.unit = export.unit
-        where fits(line.account, export.account) and fits(line.api_key, export.api_key)
-            and (fits(line.project, export.project) or line.project_is_name <> export.project_is_name)
-            and fits(line.resource, export.resource) and fits(line.tier, export.tier)
-            and fits(line.is_long_context, export.is_long_context)
-        group by pool_id, export.cell_id, export.endpoint, export.quantity, export.is_settled
-    )
-    group by pool_id
-    having bool_and(is_usable)
-),
-
 sides as (
     select
         pool_id, share_rule, anchor, can_weigh,
@@ -109,7 +71,8 @@ sides as (
             when anchor is not null then if(logged.unit = 'second', seconds, null)
             when billed.unit = logged.unit then billed.quantity
         end as line_quantity,
-        -- An export may be filtered, or lack the Decisions endpoint. It can show a discount, but never explain away money.
+        -- An export may be filtered, or lack the Decisions endpoint. It can show a discount, but never explain away
+        -- money.
         (exported.has_decisions or not logged.has_decisions) and not coalesce(
             billed.usd - rounding > portion(logged.list_usd, exported.quantity, logged.quantity)
                 + portion(billed.usd, scaled($tolerance_percent), scaled(100)), false

@@ -36,15 +36,18 @@ numbered as materialized (select *, row_number() over () as shape_id from shapes
 -- Usage joins the shortest period that has a line it could have caused.
 periods as (
     select logged.shape_id, unnest(arg_min(
-        {'period_start': billed.first_day, 'period_end': billed.last_day}, (billed.last_day - billed.first_day, billed.first_day)
+        {'period_start': billed.first_day, 'period_end': billed.last_day},
+        (billed.last_day - billed.first_day, billed.first_day)
     ))
     from numbered as logged
     join (
         select *, unnest(days(first_day, last_day)) as day from numbered
         where is_line and provider in (select provider from numbered where first_day < last_day)
-    ) as billed on billed.provider = logged.provider and billed.day = logged.first_day and billed.anchor is not distinct from logged.anchor
+    ) as billed on billed.provider = logged.provider and billed.day = logged.first_day
+        and billed.anchor is not distinct from logged.anchor
     where not logged.is_line
-        and fits(billed.account, logged.account) and fits(billed.project, logged.project) and fits(billed.api_key, logged.api_key)
+        and fits(billed.account, logged.account) and fits(billed.project, logged.project)
+        and fits(billed.api_key, logged.api_key)
         and fits(billed.service, logged.service) and fits(billed.resource, logged.resource)
     group by logged.shape_id
 ),

@@ -17,7 +17,9 @@ listed as (
     select kinds.*, list_prices.* exclude (price_list, provider, model, tier, is_decision)
     from kinds join list_prices using (provider, model, tier, is_decision)
     where day between first_day and last_day and above_tokens <= band
-    qualify row_number() over (partition by provider, model, tier, is_decision, day, band order by above_tokens desc) = 1
+    qualify row_number() over (
+        partition by provider, model, tier, is_decision, day, band order by above_tokens desc
+    ) = 1
 ),
 
 ruled as (
@@ -56,7 +58,9 @@ select
     if(price_rule is null, scaled(listed.cache_write_long), ruled.cache_write_long) as cache_write_long_price,
     if(price_rule is null, scaled(listed.output), ruled.output) as output_price,
     -- Both providers charge $10 per thousand searches, whatever the model.
-    scaled(coalesce(ruled.search, listed.search, if(provider in ('openai', 'anthropic'), 10, null))) * 1000 as search_price
+    scaled(
+        coalesce(ruled.search, listed.search, if(provider in ('openai', 'anthropic'), 10, null))
+    ) * 1000 as search_price
 from kinds
 left join listed using (provider, model, tier, is_decision, day, band)
 left join ruled using (provider, model, tier, is_decision, day, band);
@@ -64,11 +68,15 @@ left join ruled using (provider, model, tier, is_decision, day, band);
 -- One row per group of calls, with its prices, under the provider or the plan that pays for it.
 create temp table priced_calls as
 with priced as (
-    select call_groups.*, call_groups.rowid as group_id, prices.* exclude (provider, model, tier, is_decision, day, band),
+    select
+        call_groups.*, call_groups.rowid as group_id, prices.* exclude (provider, model, tier, is_decision, day, band),
         call_groups.day as first_day, call_groups.day as last_day
     from call_groups
     join prices
-        on (call_groups.provider, call_groups.model, call_groups.tier, call_groups.is_decision, call_groups.day, call_groups.band)
+        on (
+            call_groups.provider, call_groups.model, call_groups.tier, call_groups.is_decision, call_groups.day,
+            call_groups.band
+        )
         is not distinct from (prices.provider, prices.model, prices.tier, prices.is_decision, prices.day, prices.band)
 ),
 

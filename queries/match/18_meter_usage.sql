@@ -31,7 +31,7 @@ left join names as by_resource on by_resource.provider = ranked.provider and by_
 left join names as by_record on by_record.provider = ranked.provider and by_record.name = lower(record_id)
 qualify rank() over (
     partition by ranked.key
-    order by is_open, size desc, if(record_id is null, equal_records, 0) desc, project, account, sha256, copy_line
+    order by is_open, size desc, if(record_id is null, equal_records, 0) desc, project, account, log_rank, copy_line
 ) = 1;
 
 -- One row per group of meter records alike in run, file and day. A record that crosses midnight is split by time.
@@ -77,12 +77,15 @@ rates as (
         scaled(usd) as usd,
         coalesce(unit_seconds(rules.unit), 1)::hugeint * 1000000000000 as per,
         -- sacct has no bill to wait for, unless the cluster's invoice was typed in.
-        coalesce(unbilled, kinds.provider = 'slurm' and not exists (from all_cells where provider = 'slurm')) as is_rated
+        coalesce(
+            unbilled, kinds.provider = 'slurm' and not exists (from all_cells where provider = 'slurm')
+        ) as is_rated
     from (select distinct provider, resource_name, unit, day from grouped) as kinds
     join rules on kind = 'rate' and rules.provider = kinds.provider and unit_key(rules.unit) = kinds.unit
     where wanted(rules.resource, resource_key(resource_name)) and day between first_day and last_day
     qualify row_number() over (
-        partition by kinds.provider, resource_name, kinds.unit, day order by rules.resource is null, first_day desc, number
+        partition by kinds.provider, resource_name, kinds.unit, day
+        order by rules.resource is null, first_day desc, number
     ) = 1
 ),
 

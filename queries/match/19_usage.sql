@@ -17,7 +17,11 @@ logged as (
         group_id, run_id, claimants, source_id, provider, priced_as, account, project, api_key, call_id, day,
         first_at, last_at, first_line, last_line, records, unit, price_rule,
         unit = 'request' as is_search,
-        case when is_search then 'web_search' when is_decision then 'decision_calls' else 'responses_tokens' end as category,
+        case
+            when is_search then 'web_search'
+            when is_decision then 'decision_calls'
+            else 'responses_tokens'
+        end as category,
         if(is_search, null, resource) as resource,
         if(is_search, null, model) as resource_name,
         if(is_search, null, tier) as tier,

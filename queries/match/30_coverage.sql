@@ -2,7 +2,8 @@
 create temp table coverage as
 with bills as (
     select
-        bill_id, any_value(reader) as reader, any_value(last_export) as last_export, any_value(settle_time) as settle_time,
+        bill_id, any_value(reader) as reader, any_value(last_export) as last_export,
+        any_value(settle_time) as settle_time,
         bool_or(lacks_parts) as lacks_parts, min(account) as account, min(project) as project
     from bill_files
     where kind <> 'provider_usage'
@@ -32,7 +33,9 @@ providers as (
 ),
 
 ranges as (
-    select bill_id, provider, covers_from as first_day, covers_to as last_day, is_estimate, least(sightings.exported_at, last_export) as seen_at
+    select
+        bill_id, provider, covers_from as first_day, covers_to as last_day, is_estimate,
+        least(sightings.exported_at, last_export) as seen_at
     from sightings join bill_files using (source_id) join providers using (bill_id)
     where covers_from is not null
     union
