@@ -1,13 +1,18 @@
 """Decides which bill lines count, where bills overlap."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from auditor.documents.policy import Policy
 from auditor.match import deliveries
 from auditor.store import sql
+
+if TYPE_CHECKING:
+    from auditor.documents.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -31,15 +36,13 @@ class Replacement:
 
 def choose_lines(db: sql.Connection, policy: Policy) -> bool:
     """Build `all_cells` and `fates`, and say whether any bills overlap."""
-    sql.run(db, "match/01_macros.sql")
-    sql.run(db, "match/02_blanks.sql")
     run_tags = [re.sub(r"^.*/|[-_ ]", "", tag.lower()) for tag in policy.match.run_tags]
-    parts = deliveries.parts(db, sql.rows(db, "match/03_cells.sql", run_tags=run_tags))
+    parts = deliveries.parts(db, sql.rows(db, "match/11_cells.sql", run_tags=run_tags))
     settle_seconds = int(policy.match.settle_hours * 3600)
-    has_rivals = sql.run(db, "match/05_bills.sql", parts=sql.as_json(parts), settle_seconds=settle_seconds).fetchone()
-    if has_rivals != (True,) or sql.run(db, "match/06_contests.sql").fetchone() == (0,):
+    has_rivals = sql.run(db, "match/13_bills.sql", parts=sql.as_json(parts), settle_seconds=settle_seconds).fetchone()
+    if has_rivals != (True,) or sql.run(db, "match/14_contests.sql").fetchone() == (0,):
         return False
-    while sql.run(db, "match/07_replace.sql").fetchone() != (0,):
+    while sql.run(db, "match/15_replace.sql").fetchone() != (0,):
         pass
     return True
 
@@ -49,6 +52,10 @@ def replacements(db: sql.Connection, policy: Policy | None = None) -> list[Repla
     with db.cursor() as scratch:
         if sql.run(scratch, "answers/rival_sources.sql").fetchone() is None:
             return []
+        from auditor.documents.policy import Policy
+
+        sql.run(scratch, "match/01_macros.sql")
+        sql.run(scratch, "match/02_blanks.sql")
         if not choose_lines(scratch, policy or Policy()):
             return []
         return [Replacement(**row) for row in sql.rows(scratch, "answers/replacements.sql")]

@@ -34,7 +34,7 @@ def parts(db: sql.Connection, files: list[sql.Row]) -> list[sql.Row]:
     if not numbered:
         return []
     source_ids = [part.source_id for found in numbered for part in found]
-    versions = set(sql.run(db, "match/04_repeated_parts.sql", source_ids=source_ids).fetchall())
+    versions = set(sql.run(db, "match/12_repeated_parts.sql", source_ids=source_ids).fetchall())
 
     # A part that a later delivery left unchanged belongs to the later one.
     deliveries = [delivery for found in numbered for delivery in _deliveries(found, versions)]
