@@ -1,6 +1,7 @@
 """Hands JSON files to DuckDB as numbered lines, since its own JSON reader loses line numbers."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from auditor.store import sql
 # DuckDB reads a file whole and on its own, so a large one is split, and small ones are packed together.
 PIECE_BYTES = 8 * 2**20
 _SMALL_BYTES = 2**16
+_LANES = 8
 _BETWEEN_BLOCKS = b"\x1e"  # Valid JSON never holds it.
 
 
@@ -37,12 +39,7 @@ def numbered(db: sql.Connection, samples: Mapping[int, Sample]) -> Iterator[dict
                 pieces.starts[sample.path] = [(source_id, 1)]
             else:
                 pieces.pack(source_id, _split(sample, end))
-        pieces.close()
-        described = (
-            {"path": path, "starts": starts, "is_packed": path.parent == pieces.folder}
-            for path, starts in pieces.starts.items()
-        )
-        sql.run(db, "staging/json_lines.sql", pieces=sql.as_json(described))
+        pieces.offer(db)
         # To keep the order, DuckDB would hold a set of buffers for every file.
         settings.execute("set global preserve_insertion_order = false")
         try:
@@ -71,9 +68,21 @@ class _Pieces:
             self.waiting.append((source_id, first_line))
             self.content += block.replace(_BETWEEN_BLOCKS, b"\0") + _BETWEEN_BLOCKS
             if len(self.content) > PIECE_BYTES // 4:
-                self.close()
+                self._write()
 
-    def close(self) -> None:
+    def offer(self, db: sql.Connection) -> None:
+        if self.waiting or not self.starts:
+            self._write()
+        pieces = [
+            {"path": str(path), "starts": starts, "is_packed": path.parent == self.folder}
+            for path, starts in self.starts.items()
+        ]
+        count = min(len(pieces), os.cpu_count() or 1, _LANES)
+        sql.run(db, "staging/json_lines.sql", lanes=json.dumps([pieces[lane::count] for lane in range(count)]))
+        lanes = " union all ".join(f"from json_lane({lane + 1})" for lane in range(count))
+        db.execute(f"create or replace temp view json_lines as {lanes}")
+
+    def _write(self) -> None:
         path = self.folder / str(len(self.starts))
         path.write_bytes(self.content)
         self.starts[path], self.waiting, self.content = self.waiting, [], bytearray()

@@ -1,11 +1,14 @@
 -- One row per line that is not blank, of the files being read. A piece is a file, or blocks of files packed together.
-set variable json_pieces = from_json($pieces, '[{"path": "varchar", "starts": [["bigint"]], "is_packed": "boolean"}]');
-set variable json_paths = (select list_transform(getvariable('json_pieces'), lambda piece: piece.path));
+-- One read_text runs on one thread, so the pieces are dealt into lanes. The view json_lines is their union.
+set variable json_lanes = from_json($lanes, '[[{"path": "varchar", "starts": [["bigint"]], "is_packed": "boolean"}]]');
+set variable json_paths = (
+    select list_transform(getvariable('json_lanes'), lambda lane: list_transform(lane, lambda piece: piece.path))
+);
 
-create or replace temp view json_lines as
+create or replace temp macro json_lane(lane) as table
 with pieces as (
-    select getvariable('json_pieces')[file_index::bigint + 1] as piece, content
-    from read_text(getvariable('json_paths'))
+    select getvariable('json_lanes')[lane][file_index::bigint + 1] as piece, content
+    from read_text(getvariable('json_paths')[lane])
 ),
 
 blocks as (
