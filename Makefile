@@ -7,14 +7,18 @@ demo: .venv/installed
 	$(BIN)/auditor demo
 
 test: .venv/installed
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.venv/installed: pyproject.toml
+bench: .venv/installed
+	$(BIN)/python bench/run.py
+
+.venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e ".[verify,dev]"
+	$(BIN)/pip install -q -c constraints.txt -e ".[verify,dev]"
+	$(BIN)/python -m compileall -q auditor
 	touch $@

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -73,14 +74,21 @@ class _Pieces:
     def offer(self, db: sql.Connection) -> None:
         if self.waiting or not self.starts:
             self._write()
-        pieces = [
-            {"path": str(path), "starts": starts, "is_packed": path.parent == self.folder}
-            for path, starts in self.starts.items()
-        ]
-        count = min(len(pieces), os.cpu_count() or 1, _LANES)
-        sql.run(db, "staging/json_lines.sql", lanes=json.dumps([pieces[lane::count] for lane in range(count)]))
+        paths = list(self.starts)
+        count = min(len(paths), os.cpu_count() or 1, _LANES)
+        sql.run(db, "staging/json_lines.sql", lanes=json.dumps([self._lane(paths[n::count]) for n in range(count)]))
         lanes = " union all ".join(f"from json_lane({lane + 1})" for lane in range(count))
         db.execute(f"create or replace temp view json_lines as {lanes}")
+
+    def _lane(self, paths: list[Path]) -> dict[str, object]:
+        starts = [start for path in paths for start in self.starts[path]]
+        return {
+            "paths": list(map(str, paths)),
+            "is_packed": [path.parent == self.folder for path in paths],
+            "blocks_before": [0, *accumulate(len(self.starts[path]) for path in paths)],
+            "source_ids": [source_id for source_id, _ in starts],
+            "first_lines": [first_line for _, first_line in starts],
+        }
 
     def _write(self) -> None:
         path = self.folder / str(len(self.starts))

@@ -48,7 +48,7 @@ named as (
             log_provider(record.provider),
             case when model is null and record.costDollars is not null then 'exa' end,
             case when model is null and record.response_time is not null then 'tavily' end,
-            case when is_gemini then 'google' end,
+            case when is_gemini then 'gcp' end,
             log_provider_of(model),
             case when record.type = 'message' or starts_with(call_id, 'msg_') then 'anthropic' end,
             case when record.object is not null or is_decision or regexp_matches(call_id, '^(resp_|chatcmpl-)')
@@ -206,7 +206,7 @@ apart as (
         case
             -- The total shows whether thinking stands apart from the output count.
             when total = prompt + coalesce(output, 0) + reasoning then total - prompt
-            when (is_gemini or provider = 'google') and total >= prompt + coalesce(output, 0) then total - prompt
+            when (is_gemini or provider = 'gcp') and total >= prompt + coalesce(output, 0) then total - prompt
             when is_gemini and total is null then output + coalesce(reasoning, 0)
             when output is not null then output
             when is_decision or total = prompt or contains(model, 'embed') then 0

@@ -28,10 +28,11 @@ create or replace temp table staged_calls (
 );
 
 -- Null for a line that is not JSON. Agents cut text in the middle of an emoji, and half of one is not valid JSON.
-create or replace temp macro log_parse(text, shape) as coalesce(
-    try(from_json(text, shape)),
-    try(from_json(regexp_replace(ltrim(text, chr(65279)), '\\u[dD][89a-fA-F]', '\\u00', 'g'), shape))
-);
+create or replace temp macro log_parse(text, shape) as try(from_json(case
+    when starts_with(text, '{') and (not contains(text, '\u') or json_valid(text)) then text
+    when json_valid(ltrim(text, chr(65279))) then ltrim(text, chr(65279))
+    else regexp_replace(ltrim(text, chr(65279)), '\\u[dD][89a-fA-F]', '\\u00', 'g')
+end, shape));
 
 create or replace temp macro log_fault(cause, remedy) as {'cause': cause::varchar, 'remedy': remedy::varchar};
 
@@ -40,7 +41,8 @@ create or replace temp macro log_text(text) as nullif(trim(text), '');
 -- A count comes as JSON text, since a cast would round 12.5 and turn "many" into null. Whatever is no count is -1.
 create or replace temp macro log_count(value) as case
     when value is null then null
-    when regexp_full_match(value::varchar, '\d{1,12}') then value::varchar::bigint
+    -- The plain case, without a pattern: it reads back as it was written.
+    when try_cast(value::varchar as uinteger)::varchar = value::varchar then value::varchar::bigint
     when regexp_full_match(value::varchar, '"?\d{1,12}(\.0+)?"?') then trim(value::varchar, '"')::bigint
     else -1
 end;
@@ -87,7 +89,7 @@ end;
 create or replace temp macro log_provider_of(model) as case
     when regexp_matches(model, '^(anthropic/)?claude') then 'anthropic'
     when regexp_matches(model, '^(openai/)?(gpt|o\d|chatgpt|codex|text-embedding-(3|ada)|ft:|whisper|tts|dall-e)') then 'openai'
-    when regexp_matches(model, '^(models/|gemini/)?gemini') then 'google'
+    when regexp_matches(model, '^(models/|gemini/)?gemini') then 'gcp'
     when starts_with(model, 'grok') then 'x-ai'
     when starts_with(model, 'deepseek') then 'deepseek'
     when regexp_matches(model, '^(mistral|ministral|magistral|codestral|devstral)') then 'mistral'
@@ -95,7 +97,7 @@ end;
 
 -- Gateways and tracers have their own names for a provider. These are the names on bills and in the price list.
 create or replace temp macro log_provider(name) as case
-    when lower(name) in ('gemini', 'gcp.gemini', 'gcp.gen_ai', 'gcp.vertex_ai', 'vertex_ai', 'vertex_ai_beta') then 'google'
+    when lower(name) in ('google', 'gemini', 'gcp.gemini', 'gcp.gen_ai', 'gcp.vertex_ai', 'vertex_ai', 'vertex_ai_beta') then 'gcp'
     when lower(name) in ('azure.ai.openai', 'az.ai.openai', 'azure.ai.inference', 'azure_ai') then 'azure'
     when lower(name) in ('bedrock', 'bedrock_converse', 'aws.bedrock') then 'aws'
     when lower(name) in ('xai', 'x_ai') then 'x-ai'

@@ -12,7 +12,7 @@ PRICES = "input = 3\noutput = 15\ncached_input = 0.30\ncache_write = 3.75\ncache
 
 
 def price(prices=PRICES, more=""):
-    providers = ("openai", "anthropic", "google")
+    providers = ("openai", "anthropic", "gcp")
     return "".join(f'[[price]]\nprovider = "{provider}"\nmodel = "m"\n{prices}{more}\n' for provider in providers)
 
 
