@@ -95,7 +95,7 @@ class Ledger:
         from auditor.judge.flags import flags
 
         with self._books() as books:
-            return flags(books.audit, books.audit.select(_listed(runs), month))
+            return flags(books.audit, books.audit.select(_listed(runs), month, undated=True))
 
     def statement(self, *, month: str | None = None, by: str | None = None) -> Statement:
         """Each bill's total and where it went. `by` is project, owner, model, day, run or a receipt label."""

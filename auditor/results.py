@@ -79,6 +79,7 @@ class RunReport(Result):
     at_most_usd: Decimal | None
     estimate_usd: Decimal | None
     estimate_at_least_usd: Decimal | None
+    unpriced_models: list[str]
     effective_usd: Decimal | None
     claimed_usd: dict[str, Decimal]
     human_minutes: Decimal | None

@@ -3,16 +3,14 @@
 python bench/focus.py [ROWS]
 """
 
-import os
-import subprocess
+import json
 import sys
-import time
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+from timing import AUDITOR, timed
 
 RUNS = 10_000
 
@@ -45,28 +43,6 @@ from (select range as n, timestamp '2026-10-01' + to_hours(range * 744 // {rows}
 _COPY = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute('create table t as from read_csv(?)', [sys.argv[2]])"
 
 
-@dataclass(frozen=True)
-class Measured:
-    rows: int
-    import_seconds: float
-    copy_seconds: float
-    peak_mib: int
-
-    @property
-    def ratio(self) -> float:
-        return self.import_seconds / self.copy_seconds
-
-
-def _timed(folder: Path, *arguments: str) -> tuple[float, int]:
-    """Seconds and peak MiB of a Python process."""
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, f"{arguments} exited with {process.returncode}"
-    return time.perf_counter() - started, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def _check(ledger: Path, rows: int) -> None:
     with duckdb.connect(ledger, read_only=True) as db:
         [found] = db.execute(
@@ -83,21 +59,24 @@ def _check(ledger: Path, rows: int) -> None:
     assert found == truth, f"rows, total, tagged rows, addresses and misplaced rows are {found}, not {truth}"
 
 
-def measure(rows: int = 5_000_000) -> Measured:
+def measure(rows: int = 5_000_000) -> None:
     with TemporaryDirectory(prefix="auditor-bench-") as name:
         folder = Path(name)
         # In a process of its own, since a child's peak memory starts from its parent's.
         make = f"copy ({_ROWS.format(rows=rows, runs=RUNS)}) to 'focus.csv'"
-        _timed(folder, "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", make)
-        copy_seconds, _ = _timed(folder, "-c", _COPY, "copy.duckdb", "focus.csv")
-        import_seconds, peak_mib = _timed(folder, "-m", "auditor", "import", "focus.csv", "--ledger", "ledger.duckdb")
-        _check(folder / "ledger.duckdb", rows)
-    return Measured(rows, import_seconds, copy_seconds, peak_mib)
+        timed(folder, [sys.executable, "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", make])
+        copied = timed(folder, [sys.executable, "-c", _COPY, "copy.duckdb", "focus.csv"])
+        imported = timed(folder, [*AUDITOR, "import", "focus.csv", "--exported-at", "2026-12-01"])
+        stated = timed(folder, [*AUDITOR, "statement", "--format", "json"])
+        [line] = json.loads((folder / "out.txt").read_text())["lines"]
+        untagged = Decimal(sum(n % 100_000 for n in range(0, rows, 10))).scaleb(-8)
+        assert Decimal(line["unattributed"]) == untagged, f"{line['unattributed']} is unattributed, not {untagged}"
+        _check(folder / "auditor.duckdb", rows)
+    print(f"{rows:,} FOCUS rows with run tags, every row checked")
+    print(f"DuckDB's copy: {copied}")
+    print(f"import: {imported}: {imported.seconds / copied.seconds:.2f} times the time (target: 2, under 2 GiB)")
+    print(f"statement: {stated}")
 
 
 if __name__ == "__main__":
-    result = measure(*(int(size) for size in sys.argv[1:2]))
-    print(
-        f"{result.rows:,} FOCUS rows: import {result.import_seconds:.1f} s, DuckDB's copy {result.copy_seconds:.1f} s, "
-        f"ratio {result.ratio:.2f} (target 2), peak {result.peak_mib:,} MiB (target 2,048)"
-    )
+    measure(*map(int, sys.argv[1:]))

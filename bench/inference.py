@@ -1,6 +1,6 @@
 """Times `verify`'s inference against a plain torchvision DataLoader loop, on ResNet-20 and CIFAR-10.
 
-python bench/inference.py ../shared [--images 10000] [--rounds 3]
+python bench/inference.py [--images 10000] [--rounds 3]
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
+from timing import SHARED
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
@@ -83,7 +84,7 @@ def measure(shared: Path, images: int = 10_000, rounds: int = 3) -> float:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder that holds samples/ and checks/")
+    parser.add_argument("--shared", type=Path, default=SHARED, help="the folder that holds samples/ and checks/")
     parser.add_argument("--images", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=3)
     measure(**vars(parser.parse_args()))

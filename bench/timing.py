@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 AUDITOR = [str(Path(sys.executable).with_name("auditor"))]
+SHARED = Path(__file__).resolve().parents[2] / "shared"  # The real samples, and the maker of transcripts.
 
 
 @dataclass(frozen=True)

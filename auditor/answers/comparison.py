@@ -7,7 +7,7 @@ from decimal import Decimal
 from auditor.errors import AuditorError
 from auditor.judge.audit import TWELFTH_PLACE, Audit
 from auditor.present import words
-from auditor.results import CATEGORIES, Group, RunReport
+from auditor.results import CATEGORIES, PREVIOUS, Group, RunReport
 
 # What must be equal for two groups to be ranked: their tasks, and the categories that a waiver set to zero.
 Terms = tuple[frozenset[str | None], frozenset[str]]
@@ -27,7 +27,10 @@ def compare(audit: Audit, run_ids: list[str], by: str) -> list[Group]:
     for key, runs in members.items():
         attempts = [reports[run_id] for run_id in audit.with_earlier_attempts(run.run_id for run in runs)]
         waived = frozenset(category for run in attempts for category in run.waived)
-        groups.append((_group(key, runs, attempts, by), (frozenset(run.task_sha256 for run in runs), waived)))
+        missing = {other for run in runs for other in audit.lineage.earlier(run.run_id) if other not in audit}
+        groups.append(
+            (_group(key, runs, attempts, len(missing), by), (frozenset(run.task_sha256 for run in runs), waived))
+        )
     return _ranked(_judged(groups))
 
 
@@ -36,12 +39,15 @@ def _key(run: RunReport, by: str) -> str | None:
     return fixed[by] if by in fixed else run.labels.get(by.removeprefix("label:"))
 
 
-def _group(key: str | None, runs: list[RunReport], attempts: list[RunReport], by: str) -> Group:
+def _group(key: str | None, runs: list[RunReport], attempts: list[RunReport], missing: int, by: str) -> Group:
     known_usd = sum((run.known_by_category_usd[category] for run in attempts for category in CATEGORIES), Decimal(0))
     unknown = {category for run in attempts for category in CATEGORIES if run.cost_usd[category] is None}
     is_known = all(run.total_usd is not None for run in runs)
     verified = sum(run.verdict.deliverable == "verified_complete" for run in runs)
     minutes = [Decimal(0) if run.verdict.human == "none" else run.human_minutes for run in attempts]
+    has_all_attempts = not missing and all(
+        run.previous_attempt_ids is not None or PREVIOUS in run.waived for run in attempts
+    )
     because = [] if key is not None else [f"these runs state no {by}"]
     if not is_known:
         names = [words.CATEGORY_NAMES[category] for category in CATEGORIES if category in unknown]
@@ -49,14 +55,14 @@ def _group(key: str | None, runs: list[RunReport], attempts: list[RunReport], by
     return Group(
         key=key,
         run_ids=[run.run_id for run in runs],
-        attempts=len(attempts),
+        attempts=len(attempts) + missing,
         verified=verified,
         cost_usd=known_usd if is_known else None,
         known_usd=known_usd,
         usd_per_verified=(known_usd / verified).quantize(TWELFTH_PLACE) if is_known and verified else None,
         interventions=dict(Counter(event["kind"] for run in attempts for event in run.events).most_common()),
-        interventions_complete=all(run.log_complete for run in attempts),
-        human_minutes=None if None in minutes else sum(filter(None, minutes), Decimal(0)),
+        interventions_complete=has_all_attempts and all(run.log_complete for run in attempts),
+        human_minutes=None if None in minutes or not has_all_attempts else sum(filter(None, minutes), Decimal(0)),
         comparable=not because,
         not_comparable_because=because,
         rank=None,

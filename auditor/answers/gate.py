@@ -22,10 +22,11 @@ def check(
     if unknown := set(only).difference(VERDICTS):
         raise AuditorError(f"there is no verdict {min(unknown)!r}", remedy=f"Choose from: {', '.join(VERDICTS)}.")
     present = [pattern for pattern in patterns if audit.matching(pattern)]
-    run_ids = audit.select(present, month) if present or not patterns else []
+    run_ids = audit.select(present, month, undated=True) if present or not patterns else []
     found: list[tuple[str | None, str, str]] = [
         (pattern, "selection", "is not in the ledger") for pattern in patterns if pattern not in present
     ]
+    found += [(r, "selection", f"was not active in {month}") for r in present if r in audit and r not in run_ids]
     if not run_ids and not found:
         found.append((None, "selection", "no run is selected"))
     for run in audit.reports(run_ids):

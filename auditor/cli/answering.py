@@ -54,7 +54,7 @@ def flags(
 
     with open_books(ledger, policy) as books:
         audit = books.audit
-    run_ids = audit.select(runs or (), month)
+    run_ids = audit.select(runs or (), month, undated=True)
     steps = grouping.flags(audit, run_ids)
     if output == "json":
         return print(json_text({"runs": [run for run in audit.reports(run_ids) if run.reasons], "steps": steps}))

@@ -19,7 +19,7 @@ from auditor.store import sql
 Progress = Callable[[int, int], None]
 
 _BATCH_FILES = 5000
-_BATCH_BYTES = 256 * 2**20
+_BATCH_BYTES = 2**30
 _TRUSTED_BYTES = 2**20
 
 

@@ -68,8 +68,8 @@ class Audit:
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._facts
 
-    def select(self, patterns: Iterable[str] = (), month: str | None = None) -> list[str]:
-        """The runs with these ids or globs, else all, that were active in the month."""
+    def select(self, patterns: Iterable[str] = (), month: str | None = None, *, undated: bool = False) -> list[str]:
+        """The runs with these ids or globs, else all, that were active in the month or, if `undated`, may have been."""
         chosen: dict[str, None] = {}
         for pattern in patterns:
             found = self.matching(pattern)
@@ -82,8 +82,12 @@ class Audit:
         if month is None:
             return run_ids
         first = first_of(month)
-        spans = {run_id: [self._facts[run_id].row[key] for key in ("active_from", "active_to")] for run_id in run_ids}
-        return [r for r, (start, end) in spans.items() if start and start.date().replace(day=1) <= first <= end.date()]
+
+        def was_active(row: sql.Row) -> bool:
+            start, end = row["active_from"], row["active_to"]
+            return undated if start is None else bool(start.date().replace(day=1) <= first <= end.date())
+
+        return [run_id for run_id in run_ids if was_active(self._facts[run_id].row)]
 
     def matching(self, pattern: str) -> list[str]:
         return [pattern] if pattern in self else [run_id for run_id in self._facts if fnmatchcase(run_id, pattern)]
@@ -134,6 +138,7 @@ class Audit:
             at_most_usd=self._at_most(run_id, known_usd),
             estimate_usd=None if facts.log_faults else facts.row["estimate_usd"],
             estimate_at_least_usd=facts.row["estimate_at_least_usd"],
+            unpriced_models=facts.row["unpriced_models"] or [],
             effective_usd=own.effective_usd,
             claimed_usd=papers.claimed_usd(),
             human_minutes=minutes,

@@ -65,6 +65,11 @@ def _selector(doubt: Row) -> dict[str, object]:
     return fields | {"from": doubt["first_day"], "to": doubt["last_day"]}
 
 
+def _share(doubt: Row, reason: str) -> str | None:
+    """None where the rule would also hand runs money that their logs don't explain."""
+    return rule("share", _selector(doubt) | {"model": doubt["model"], "reason": reason}) if doubt["can_share"] else None
+
+
 def _rate(usage: Row, **more: object) -> str:
     unit = "hour" if usage["unit"] == "second" else usage["unit"]
     fields = {"provider": usage["provider"], "resource": usage["resource"], "unit": unit}
@@ -84,9 +89,14 @@ def bill_gap(gap: Row, unrated: Iterable[Row]) -> Obstacle:
         detail = f"{PurePath(gap['path']).name} is not yet final for {_place(gap)} on {days}"
         return Obstacle("bill_provisional", categories, detail, _settling_step(gap))
     detail = f"no bill covers {_place(gap)} on {days}"
+    provider, month = gap["provider"], gap["month"]
     if gap["project"] and gap["billed_projects"] and gap["project"] not in gap["billed_projects"]:
         detail += f"; its bills name {words.some(gap['billed_projects'])}"
-    provider, month = gap["provider"], gap["month"]
+        step = (
+            f"Import a bill of {provider} for {month} that has the project {gap['project']}, named as the run names "
+            "it. If that project spent nothing, an export that is not grouped by project shows so."
+        )
+        return Obstacle("bill_missing", categories, detail, step)
     usage = next((usage for usage in unrated if usage["provider"] == provider and usage["unit"]), None)
     if usage and provider in ("local", "slurm"):
         step = "Give your own hardware a price in auditor.toml:"
@@ -127,9 +137,7 @@ def doubt(row: Row, categories: Sequence[str]) -> Obstacle:
     elif row["code"] == "logs_exceed_bill":
         found = _logs_exceed(row, where)
     elif row["code"] == "unpriced":
-        found = unpriced(
-            row["unpriced"], categories, rule("share", _selector(row) | {"reason": "the logs are complete"})
-        )
+        found = unpriced(row["unpriced"], categories, _share(row, "the logs are complete"))
     elif row["code"] == "fx_missing":
         found = fx_missing(row["currency"], categories)
     else:
@@ -160,11 +168,16 @@ def _logs_exceed(row: Row, where: str) -> Obstacle:
     else:
         logged, billed = (words.quantity(row[key], row["unit"]) for key in ("logged_measure", "billed_measure"))
         detail = f"the logs hold {logged} of {what}, but {where} billed {billed}"
+    if row["is_plan"]:
+        step = f"Type the charge of {row['provider']} with the start and the end of the period that it pays for."
+        return Obstacle("logs_exceed_bill", (), detail, step)
+    share = _share(row, "discount")
     step = (
         f"Check that the bill of {where} is whole, that it names projects, keys and resources as the logs do, and that "
-        "no [[assign]] gives these lines away. If a discount or a free tier is the cause, declare the logs complete:"
+        "no [[assign]] gives these lines away. If a discount or a free tier is the cause, "
     )
-    return Obstacle("logs_exceed_bill", (), detail, step, rule("share", _selector(row) | {"reason": "discount"}))
+    step += "declare the logs complete:" if share else "add a [[share]], but mind the other money of those days."
+    return Obstacle("logs_exceed_bill", (), detail, step, share)
 
 
 def unpriced(usage: Row, categories: Sequence[str], share: str | None = None) -> Obstacle:

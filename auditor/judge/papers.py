@@ -91,5 +91,7 @@ class Papers:
 def _is_same_event(old: dict[str, Any], new: dict[str, Any]) -> bool:
     if old["id"] and new["id"]:
         return bool(old["id"] == new["id"])
-    same_scope = old["scope"] is None or new["scope"] is None or old["scope"] == new["scope"]
-    return same_scope and (old["kind"], old["time"]) == (new["kind"], new["time"])
+    # Without a time, only the evidence can tell two events of one kind apart.
+    telling = ("scope",) if old["time"] else ("scope", "evidence")
+    is_alike = all(old[key] is None or new[key] is None or old[key] == new[key] for key in telling)
+    return is_alike and (old["kind"], old["time"]) == (new["kind"], new["time"])

@@ -44,6 +44,8 @@ def notes(run: RunReport) -> Iterator[str]:
     estimate = run.estimate_usd if run.estimate_usd is not None else run.estimate_at_least_usd
     if run.own_usd is None and estimate and estimate > own_known * Decimal("1.02"):
         yield f"its logs come to {'' if run.estimate_usd is not None else 'at least '}{money(estimate)} at list price"
+    if run.unpriced_models and run.estimate_usd is None:
+        yield f"no price for {words.some(run.unpriced_models)}"
     if run.claimed_usd:
         yield f"claimed {money(sum(run.claimed_usd.values(), Decimal(0)))}"
     if run.effective_usd is not None:

@@ -9,7 +9,9 @@ with given as (
 ),
 
 before as (
-    select source_id, path, modified_ns, exported_at, case when covers_from is not null then [covers_from, covers_to] end as covers
+    select
+        source_id, path, modified_ns, exported_at,
+        case when covers_from is not null then [covers_from, covers_to] end as covers
     from sightings
     qualify sequence = max(sequence) over (partition by source_id, path, modified_ns)
 )

@@ -2,7 +2,8 @@
 insert into sources by name
 with new as (
     select unnest(
-        from_json($sources, '[{"source_id": "integer", "sha256": "varchar", "is_cut_off": "boolean"}]'), recursive := true
+        from_json($sources, '[{"source_id": "integer", "sha256": "varchar", "is_cut_off": "boolean"}]'),
+        recursive := true
     )
 ),
 

@@ -13,7 +13,9 @@ with spans as (
 ),
 
 periods as (
-    select source_id, min(started_at)::date as first_day, greatest(first_day, max(ended_at)::date) as last_day, sum(calls) as calls
+    select
+        source_id, min(started_at)::date as first_day, greatest(first_day, max(ended_at)::date) as last_day,
+        sum(calls) as calls
     from spans
     group by source_id
 ),

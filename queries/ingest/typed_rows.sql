@@ -1,6 +1,7 @@
 -- One row per typed file and other source with rows to warn of: equal ones, or leftovers of an earlier version.
 with versions as (
-    select path, source_id, row_number() over (partition by path order by max(exported_at) desc, max(sequence) desc) as age
+    select
+        path, source_id, row_number() over (partition by path order by max(exported_at) desc, max(sequence) desc) as age
     from sightings semi join (from sources where kind = 'charges') using (source_id)
     group by path, source_id
 ),
@@ -11,7 +12,9 @@ typed as (
 ),
 
 pairs as (
-    select one.source_id, true as is_equal, one.line, other.source_id as other_source_id, other.path, other.line as other_line
+    select
+        one.source_id, true as is_equal, one.line, other.source_id as other_source_id, other.path,
+        other.line as other_line
     from typed as one
     join typed as other using (provider, started_at, ended_at, currency, amount)
     where one.path <> other.path and one.source_id <> other.source_id and one.age = 1

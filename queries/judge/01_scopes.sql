@@ -49,8 +49,9 @@ with places as (
     union all by name
     select run_id, provider, true as is_billed from run_gaps where provider is not null
     union all by name
-    select *, provider not in (select provider from rules where kind = 'rate' and unbilled)
-        and provider not in (select provider from meter_groups where is_rated) as is_billed
+    -- A provider is own hardware if all its resources are, or all that the run logged there.
+    select *, provider not in (select provider from rules where unbilled and (resource is null or provider = 'local'))
+        and (run_id, provider) not in (select (run_id, provider) from run_logs where is_rated) as is_billed
     from (select run_id, unnest(scopes, recursive := true) from receipt_versions where is_latest)
 )
 
@@ -73,8 +74,8 @@ with logged as (
 billed as (
     select
         run_id,
-        min(first_day) filter (where first_day = last_day)::timestamp as first_line,
-        max(last_day) filter (where first_day = last_day) + interval 86399 seconds as last_line,
+        min(first_day) filter (where last_day - first_day < 27)::timestamp as first_line,
+        max(last_day) filter (where last_day - first_day < 27) + interval 86399 seconds as last_line,
         min(first_day)::timestamp as first_month,
         max(last_day) + interval 86399 seconds as last_month
     from own_cells

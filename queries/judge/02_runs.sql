@@ -70,7 +70,8 @@ details as (
             list(
                 distinct {'provider': provider, 'resource': resource_name, 'unit': unit}
             ) filter (where group_id is null)
-        ) as unrated
+        ) as unrated,
+        list_sort(list_distinct(list(resource_name) filter (where group_id is not null))) as unpriced_models
     from usage
     where list_usd is null
     group by run_id

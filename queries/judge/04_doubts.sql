@@ -6,8 +6,8 @@ with money as (
     where taker not in ('run', 'owner') and (amount <> 0 or taker <> 'unexplained_charges')
     group by all
     union all
-    -- Logs with no line at all.
-    select pool_id, outcome, null, 0 from pools where not has_lines and outcome = 'logs_exceed_bill'
+    -- Logs with no line at all. Their money may stand anywhere, so nothing bounds it.
+    select pool_id, outcome, null, null from pools where not has_lines and outcome not in ('agree', 'shared')
 ),
 
 places as (
@@ -57,11 +57,11 @@ touched as (
     -- Searches at a provider that the run's logs never mention may still be the run's.
     select run_id, doubt_id, ['web_search'], true
     from window_days join unexplained using (day) anti join scopes using (run_id, provider)
-    where service = 'search'
+    where plain_category(service, provider) = 'web_search'
     union all
     select unnest(coalesce(usage.claimants, [run_id])), doubt_id, [category], false
     from pool_doubts join members using (pool_id) join usage using (usage_id)
-    where code <> 'unexplained_charges' and (code <> 'contested_call' or pool_doubts.claimants = usage.claimants)
+    where code <> 'contested_call' or pool_doubts.claimants = usage.claimants
 )
 
 select run_id, doubt_id, list_distinct(flatten(list(categories))) as categories, bool_and(is_elsewhere) as is_elsewhere
@@ -88,6 +88,7 @@ described as (
         -- What a rule for this money can select by: the lines' fields or, with no lines, the logs'.
         common(if(is_line or not has_lines, account, line_account)) as account,
         common(if(is_line or not has_lines, project, line_project)) as project,
+        common(if(is_line or not has_lines, resource_name, line_resource)) as model,
         list_sort(list_distinct(list(project) filter (where is_line))) as projects,
         list_sort(list_distinct(list(resource_name) filter (where is_line))) as billed_resources,
         list_sort(list_distinct(list(resource_name) filter (where not is_line))) as logged_resources,
@@ -99,7 +100,8 @@ described as (
     from (
         select *, bool_or(is_line) over doubt as has_lines,
             min(account) filter (where is_line) over doubt as line_account,
-            min(project) filter (where is_line) over doubt as line_project
+            min(project) filter (where is_line) over doubt as line_project,
+            min(resource_name) filter (where is_line) over doubt as line_resource
         from sides
         window doubt as (partition by doubt_id)
     )
@@ -112,12 +114,23 @@ summed as (
         unscaled(whole_sum(if(usd < 0, 0, usd))) as usd,
         unscaled(whole_sum(usd)) as net_usd,
         bool_or(has_lines) as has_lines,
+        bool_or(share_rule is not null) as is_shared,
+        pool_doubts.provider in (select name from rules where kind = 'plan') as is_plan,
         common(basis) as basis,
         common(unit) as unit,
         unscaled(sum(billed_measure)) as billed_measure,
         unscaled(sum(logged_measure)) as logged_measure
     from pool_doubts join pools using (pool_id)
-    group by all
+    group by doubt_id, code, claimants, pool_doubts.provider, pool_doubts.first_day, pool_doubts.last_day
+),
+
+-- Money that a [[share]] could wrongly give to runs, or that may be the missing lines under another name.
+other_money as (
+    select distinct
+        cell.provider, cell.account, cell.project, cell.resource, cell.first_day, cell.last_day,
+        logged_quantity is not null as has_logs
+    from pooled_cells as cell left join pools using (pool_id)
+    where amount > 0 and (outcome = 'bill_larger' or (rung = 'assigned' and owner is not null))
 ),
 
 touching as (
@@ -126,4 +139,13 @@ touching as (
     group by doubt_id
 )
 
-select * from summed join described using (doubt_id) join touching using (doubt_id) order by doubt_id;
+select *, code in ('logs_exceed_bill', 'unpriced') and not is_shared and not exists (
+    from other_money as other
+    where other.provider = summed.provider and other.first_day <= summed.last_day and other.last_day >= summed.first_day
+        and (not has_lines or (
+            has_logs and fits(other.account, described.account) and fits(other.project, described.project)
+            and fits(other.resource, resource_key(model))
+        ))
+) as can_share
+from summed join described using (doubt_id) join touching using (doubt_id)
+order by doubt_id;

@@ -1,6 +1,24 @@
 -- One row per meter record, repeats included. A record with no id is its run and content.
 create temp table meter_copies as
-with labelled as (
+with versions as (
+    select source_id, path, min((exported_at, modified_ns)) as written
+    from sightings semi join meters using (source_id)
+    group by all
+),
+
+-- A later version of a file corrects its records, which are known by what they metered and when they began.
+corrected as (
+    select old.rowid as meter_row
+    from versions as earlier
+    join versions as later on later.path = earlier.path and later.written > earlier.written
+    join meters as old on old.source_id = earlier.source_id
+    join meters as new on new.source_id = later.source_id and new.provider = old.provider
+        and new.started_at = old.started_at
+    where new.resource is not distinct from old.resource and new.record_id is not distinct from old.record_id
+        and (new.record_id is not null or new.run_id is not distinct from old.run_id)
+),
+
+labelled as (
     select
         meters.* replace (
             coalesce(run_id, file_run_id) as run_id,
@@ -8,13 +26,17 @@ with labelled as (
             coalesce(project, file_project) as project
         ),
         log_rank,
-        ended_at is null and quantity is null as is_open
+        ended_at is null and quantity is null as is_open,
+        [meters.account, meters.project, resource_id, category, ended_at::varchar, quantity::varchar, unit] as content
     from meters join logs using (source_id)
+    where meters.rowid not in (from corrected)
 )
 
-select *, [provider, resource, started_at::varchar, record_id]::json::varchar || case when record_id is null then [
-    run_id, resource_id, category, ended_at::varchar, quantity::varchar, unit
-]::json::varchar else '' end as key
+select
+    * exclude (content),
+    (
+        [provider, resource, started_at::varchar, record_id] || if(record_id is null, [run_id] || content, [])
+    )::json::varchar as key
 from labelled
 -- With no id, a record is closed by a later version of its log. In the same file it is another job.
 where not (is_open and record_id is null and exists (

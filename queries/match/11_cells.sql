@@ -65,9 +65,16 @@ select
     amount is null and endpoint is null as is_marker,
     bool_or(is_estimate) as is_estimate,
     sum(amount) as amount,
-    whole_sum(list_amount) as list_amount,
+    whole_sum(if(list_amount = 0, amount, list_amount)) as list_amount,  -- Some bills write 0 for no list price.
     sum(coalesce(effective_amount, amount)) as effective_amount,
     whole_sum(quantity) as quantity,
+    -- Only ever compared with each other, so floats will do.
+    min(
+        if(service is distinct from 'tokens' and quantity > 0, amount::double / quantity::double, null)
+    ) as lowest_price,
+    max(
+        if(service is distinct from 'tokens' and quantity > 0, amount::double / quantity::double, null)
+    ) as highest_price,
     sum(rounding) as rounding,
     count(*) as row_count,
     min(line) as first_line,

@@ -42,6 +42,8 @@ with labelled as (
             resource_key(resource) as resource,
             unit_key(unit) as unit,
             quantity * coalesce(unit_seconds(unit), 1) as quantity,
+            lowest_price / coalesce(unit_seconds(unit), 1) as lowest_price,
+            highest_price / coalesce(unit_seconds(unit), 1) as highest_price,
             scaled(amount) as amount,
             scaled(list_amount) as list_amount,
             scaled(effective_amount) as effective_amount,

@@ -94,6 +94,7 @@ sides as materialized (
     select
         contest_id, bill_id, sha256, exported_at, kind,
         sum(size) as size, sum(rounding) as rounding, bool_and(is_settled) as is_settled,
+        min(first_day) as first_day, max(last_day) as last_day,
         (max(known_fields), sum(row_count)) as detail
     from (select distinct contest_id, unnest([a_slice, b_slice]) as slice_id from edges)
     join slices using (slice_id)
@@ -109,6 +110,11 @@ contests as (
             -- A typed file is a correction of itself, so the later one wins even if it says less.
             when totals_agree and a.is_settled and b.is_settled and a.kind <> 'charges' and a.detail <> b.detail
                 then a.detail > b.detail
+            -- A few days cannot restate a settled month: the other days' money would be lost.
+            when a.kind <> 'charges' and a.is_settled and a.size > b.size
+                and (a.first_day < b.first_day or a.last_day > b.last_day) then true
+            when a.kind <> 'charges' and b.is_settled and b.size > a.size
+                and (b.first_day < a.first_day or b.last_day > a.last_day) then false
             else (a.exported_at, a.size, a.is_settled, a.detail) >= (b.exported_at, b.size, b.is_settled, b.detail)
         end as a_wins
     from sides as a join sides as b using (contest_id)

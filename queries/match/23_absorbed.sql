@@ -10,6 +10,7 @@ with fitting as (
         and fits(cells.api_key, usage.api_key)
         and fits(cells.service, usage.service) and fits(cells.resource, usage.resource)
         and fits(cells.resource_id, usage.resource_id)
+        and (cells.category is distinct from 'decision_calls' or usage.category = 'decision_calls')
     union all
     -- A line that names a call explains that call and no other.
     select cell_id, usage_id, case when fits(cells.service, usage.service) then true end

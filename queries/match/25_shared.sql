@@ -14,6 +14,12 @@ from (
     ) as member
     join rules on kind = 'share' or kind = 'plan'
     group by pool_id, kind, number
-    having bool_and(if(kind = 'plan', rules.name = member.provider, selects(rules, member)))
+    having bool_and(if(kind = 'plan', rules.name = member.provider, selects(rules, member)) and (
+        -- A plan's calls are never free: some charge must run over their day.
+        member.provider not in (select name from rules where kind = 'plan') or exists (
+            from lines
+            where lines.provider = member.provider and member.first_day between lines.first_day and lines.last_day
+        )
+    ))
 )
 group by pool_id

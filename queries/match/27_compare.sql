@@ -16,6 +16,7 @@ billed as (
         whole_sum(usd) as usd,
         whole_sum(coalesce(list_usd, usd)) as list_usd,
         whole_sum(if(quantity < 1e14, scaled(least(quantity, 1e14::bigint - 1)), null)) as quantity,
+        coalesce(max(highest_price) > min(lowest_price) * 1.01, false) as has_mixed_prices,
         sum(rounding) as rounding,
         min(first_end) as first_end,
         max(last_start) as last_start
@@ -41,7 +42,9 @@ logged as (
         common(unit) as unit,
         whole_sum(list_usd) as list_usd,
         sum(quantity) as quantity,
-        min(service) = max(service) or count(distinct (run_id, claimants, category)) = 1 as can_weigh,
+        -- Quantities can stand in for prices only where nothing has one, and they are alike.
+        (count(list_usd) = 0 and min(service) = max(service))
+            or min((run_id, category)) = max((run_id, category)) as can_weigh,
         bool_or(category = 'decision_calls') as has_decisions,
         -- Splitting a meter record by time rounds in the twelfth place.
         count(*) filter (where group_id is null) as slack,
@@ -69,6 +72,8 @@ sides as (
         coalesce(slack, 0) as slack,
         case
             when anchor is not null then if(logged.unit = 'second', seconds, null)
+            -- An hour's share of hours at many prices says nothing of what that hour cost.
+            when has_mixed_prices and billed.quantity > logged.quantity + logged.slack then null
             when billed.unit = logged.unit then billed.quantity
         end as line_quantity,
         -- An export may be filtered, or lack the Decisions endpoint. It can show a discount, but never explain away
@@ -93,7 +98,7 @@ measured as (
             when line_quantity is not null then 'quantity'
             when billed_quantity is not null then 'usage export'
             when logged_usd is not null then 'list price'
-            -- With nothing to compare, a record that names the very resource for the time billed is as good as a tag.
+            -- With nothing to compare, a record that names the very resource in each period billed is as good as a tag.
             when anchor is not null and spans_lines then 'resource id'
         end as basis,
         if(basis = 'list price', billed_list_usd, billed_quantity) as billed_measure,
@@ -108,6 +113,7 @@ select
     case
         when not has_logs then 'bill_larger'
         when share_rule is not null and (logged_usd is not null or can_weigh) then 'shared'
+        when share_rule is not null then 'unpriced'
         when basis = 'resource id' or (not has_lines and logged_quantity = 0) then 'agree'
         when basis is null then if(has_lines, 'unpriced', 'logs_exceed_bill')
         when billed_measure is null then 'fx_missing'

@@ -60,8 +60,12 @@ split as (
     select
         cell_id, category,
         bool_and(list_usd is not null) over cell and sum(list_usd) over cell > 0 as by_price,
-        not by_price and min(service) over cell <> max(service) over cell as is_unpriced,
-        if(by_price, list_usd, greatest(quantity, 1)) as weight
+        bool_or(list_usd is null) over cell and min(service) over cell <> max(service) over cell as is_unpriced,
+        case
+            when by_price then list_usd
+            when is_unpriced then (list_usd is null)::integer
+            else greatest(quantity, 1)
+        end as weight
     from logged_categories
     window cell as (partition by cell_id)
 ),

@@ -128,7 +128,8 @@ with used as (
             "prompt_cache_hit_tokens": "json", "cost": "varchar",
             "server_tool_use_details": {"web_search_requests": "json"},
             "input_tokens_details": ' || log_details() || ', "prompt_tokens_details": ' || log_details() || ',
-            "output_tokens_details": {"reasoning_tokens": "json"}, "completion_tokens_details": {"reasoning_tokens": "json"}
+            "output_tokens_details": {"reasoning_tokens": "json"},
+            "completion_tokens_details": {"reasoning_tokens": "json"}
         }') as usage,
         -- Gemini's API writes promptTokenCount, and its Python client prompt_token_count.
         from_json(case when is_gemini then

@@ -43,12 +43,15 @@ replies as (
         min(written_time) as written_time,
         max(service_tier) as service_tier,
         max(speed) as speed,
-        from_json(arg_max(iterations, coalesce(output, 0)), '[{"model": "varchar", ' || log_anthropic_counts() || '}]') as steps,
+        from_json(
+            arg_max(iterations, coalesce(output, 0)), '[{"model": "varchar", ' || log_anthropic_counts() || '}]'
+        ) as steps,
         max(lines.input) as input, max(lines.output) as output, max(lines.reads) as reads, max(lines.writes) as writes,
         max(lines.short) as short, max(lines.long) as long, max(lines.searches) as searches
     from lines
     group by
-        source_id, conversation_id, call_id, model, is_broken, is_reply, case when call_id is null and is_reply then lines.line end
+        source_id, conversation_id, call_id, model, is_broken, is_reply,
+        case when call_id is null and is_reply then lines.line end
     -- Claude Code writes its own notices as replies of the model <synthetic>.
     -- As an aggregate, the filter stays here. Pushed down, it would parse each line again.
     having bool_or(is_broken or (is_reply and model is distinct from '<synthetic>'))

@@ -18,7 +18,9 @@ with records as materialized (
         "payload": {
             "type": "varchar", "id": "varchar", "forked_from_id": "varchar", "model_provider": "varchar",
             "model": "varchar", "service_tier": "varchar",
-            "info": {"last_token_usage": ' || log_codex_counts() || ', "total_token_usage": ' || log_codex_counts() || '}
+            "info": {
+                "last_token_usage": ' || log_codex_counts() || ', "total_token_usage": ' || log_codex_counts() || '
+            }
         }
     }') as record
     from json_lines

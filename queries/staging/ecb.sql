@@ -5,6 +5,9 @@ select
     line,
     day::date as day,
     upper(heading) as currency,
-    case when cell > 0 then cell else refuse(source_id, line, 'a rate must be above 0', 'Download it again.') end as per_eur
+    case
+        when cell > 0 then cell
+        else refuse(source_id, line, 'a rate must be above 0', 'Download it again.')
+    end as per_eur
 from table_rows
 where cell is not null;

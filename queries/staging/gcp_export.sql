@@ -5,7 +5,9 @@ with credited as (
         *,
         case when credits is null then [] else list_transform(
             try_cast(credits as json[]),
-            lambda credit: case when not contains(credit ->> 'amount', '_') then try_cast(credit ->> 'amount' as decimal(38, 12)) end
+            lambda credit: case when not contains(credit ->> 'amount', '_') then try_cast(
+                credit ->> 'amount' as decimal(38, 12)
+            ) end
         ) end as credit_amounts
     from table_rows
 )
@@ -32,7 +34,10 @@ select
     gcp_service(cost_type, sku) as service,
     coalesce(resource_name, global_name) as resource_id,
     -- A machine's cores are billed together, so their seconds are not the machine's.
-    case when usage_unit = 'seconds' and sku ilike '% core %' then 'core-second' else plain_unit(usage_unit) end as unit,
+    case
+        when usage_unit = 'seconds' and sku ilike '% core %' then 'core-second'
+        else plain_unit(usage_unit)
+    end as unit,
     plain_quantity(quantity, usage_unit) as quantity,
     merged_tags(project_labels, labels) as tags,
     nullif(concat_ws(', ', product, sku), '') as description

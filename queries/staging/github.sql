@@ -1,4 +1,5 @@
--- One bill line per row of a GitHub usage report. The old report has no amounts, so its list cost stands as an estimate.
+-- One bill line per row of a GitHub usage report. The old report has no amounts, so its list cost stands as an
+-- estimate.
 insert into bill_lines by name
 select
     source_id,

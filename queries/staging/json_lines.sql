@@ -10,7 +10,9 @@ create or replace temp macro json_lane(lane) as table
 with pieces as (
     select
         getvariable('json_lanes')[lane].blocks_before[file_index::bigint + 1] as blocks_before,
-        if(getvariable('json_lanes')[lane].is_packed[file_index::bigint + 1], string_split(content, chr(30)), [content]) as blocks
+        if(
+            getvariable('json_lanes')[lane].is_packed[file_index::bigint + 1], string_split(content, chr(30)), [content]
+        ) as blocks
     from read_text(getvariable('json_lanes')[lane].paths)
 ),
 

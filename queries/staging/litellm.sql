@@ -30,7 +30,9 @@ counts as (
         if(prompt_tokens = floor(prompt_tokens), prompt_tokens::bigint, prompt_tokens * 0 - 1)::bigint as prompt,
         if(completion_tokens = floor(completion_tokens), completion_tokens::bigint, completion_tokens * 0 - 1)::bigint
             as output,
-        coalesce(log_count(coalesce(usage.cache_read_input_tokens, usage.prompt_tokens_details.cached_tokens)), 0) as reads,
+        coalesce(
+            log_count(coalesce(usage.cache_read_input_tokens, usage.prompt_tokens_details.cached_tokens)), 0
+        ) as reads,
         coalesce(log_count(coalesce(
             usage.cache_creation_input_tokens, usage.prompt_tokens_details.cache_write_tokens,
             usage.prompt_tokens_details.cache_creation_tokens
@@ -56,7 +58,8 @@ select
         log_text(regexp_extract(request_tags, '(?i)"run[-_ ]?id[:=]([^"]+)"', 1))
     ) as run_id,
     -- A request that names no session gets a random one of its own, which is no run.
-    case when not regexp_full_match(session_id, '[0-9a-f-]{36}') or count(*) over (partition by source_id, session_id) > 1
+    case when not regexp_full_match(session_id, '[0-9a-f-]{36}')
+        or count(*) over (partition by source_id, session_id) > 1
         then session_id end as conversation_id,
     coalesce(log_provider(provider), log_provider_of(model), 'unknown') as provider,
     start_time as logged_at,

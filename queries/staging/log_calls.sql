@@ -20,7 +20,8 @@ fullest as (
 
 select
     * exclude (
-        parts, fault, input_tokens, cache_read_tokens, cache_write_tokens, cache_write_long_tokens, output_tokens, searches
+        parts, fault, input_tokens, cache_read_tokens, cache_write_tokens, cache_write_long_tokens, output_tokens,
+        searches
     ),
     -- Half of a call's usage is no usage: it must not pass for the whole.
     case when output_tokens is not null then input_tokens end as input_tokens,

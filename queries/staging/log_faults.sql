@@ -18,7 +18,9 @@ with troubles as (
         )
     )
     union all
-    select source_id, line, false, log_fault('the log says that it is incomplete: ' || cause, 'Only a bill can tell what is missing.')
+    select
+        source_id, line, false,
+        log_fault('the log says that it is incomplete: ' || cause, 'Only a bill can tell what is missing.')
     from log_gaps
     where source_id >= $first_id
 )

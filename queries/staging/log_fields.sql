@@ -61,7 +61,9 @@ create or replace temp macro log_time(text) as case
     when regexp_full_match(text, '2[01]\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z?') then try_cast(text as timestamp)
     when regexp_full_match(text, '[1-4]\d{9}(\.\d+)?') then make_timestamp((text::decimal(28, 6) * 1000000)::bigint)
     when regexp_full_match(text, '[1-4]\d{9}(\d{3}){1,3}') then make_timestamp(rpad(text, 16, '0')::bigint)
-    when regexp_full_match(upper(trim(text)), '2[01]\d\d-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d([.,]\d+)?)? ?(Z|UTC|[+-][01]\d(:?[0-5]\d)?)?)?')
+    when regexp_full_match(
+        upper(trim(text)), '2[01]\d\d-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d([.,]\d+)?)? ?(Z|UTC|[+-][01]\d(:?[0-5]\d)?)?)?'
+    )
         then try_cast(regexp_replace(regexp_replace(
             replace(replace(upper(trim(text)), ',', '.'), 'UTC', 'Z'), '^(.{11}\d+:\d\d)([^:]|$)', '\1:00\2'
         ), ' ([Z+-])', '\1') as timestamptz)::timestamp
@@ -88,7 +90,9 @@ end;
 
 create or replace temp macro log_provider_of(model) as case
     when regexp_matches(model, '^(anthropic/)?claude') then 'anthropic'
-    when regexp_matches(model, '^(openai/)?(gpt|o\d|chatgpt|codex|text-embedding-(3|ada)|ft:|whisper|tts|dall-e)') then 'openai'
+    when regexp_matches(
+        model, '^(openai/)?(gpt|o\d|chatgpt|codex|text-embedding-(3|ada)|ft:|whisper|tts|dall-e)'
+    ) then 'openai'
     when regexp_matches(model, '^(models/|gemini/)?gemini') then 'gcp'
     when starts_with(model, 'grok') then 'x-ai'
     when starts_with(model, 'deepseek') then 'deepseek'
@@ -97,7 +101,9 @@ end;
 
 -- Gateways and tracers have their own names for a provider. These are the names on bills and in the price list.
 create or replace temp macro log_provider(name) as case
-    when lower(name) in ('google', 'gemini', 'gcp.gemini', 'gcp.gen_ai', 'gcp.vertex_ai', 'vertex_ai', 'vertex_ai_beta') then 'gcp'
+    when lower(name) in (
+        'google', 'gemini', 'gcp.gemini', 'gcp.gen_ai', 'gcp.vertex_ai', 'vertex_ai', 'vertex_ai_beta'
+    ) then 'gcp'
     when lower(name) in ('azure.ai.openai', 'az.ai.openai', 'azure.ai.inference', 'azure_ai') then 'azure'
     when lower(name) in ('bedrock', 'bedrock_converse', 'aws.bedrock') then 'aws'
     when lower(name) in ('xai', 'x_ai') then 'x-ai'
@@ -119,7 +125,8 @@ create or replace temp macro log_anthropic_usage() as log_anthropic_counts() || 
 create or replace temp macro log_short_writes(total, short, long) as
     greatest(coalesce(total - coalesce(long, 0), 0), coalesce(short, 0));
 
--- Gateways and tracers should count cached tokens in the prompt. A prompt too short to hold them shows one that doesn't.
+-- Gateways and tracers should count cached tokens in the prompt. A prompt too short to hold them shows one that
+-- doesn't.
 create or replace temp macro log_uncached(prompt, reads, writes) as case
     when prompt >= reads + writes then prompt - reads - writes
     when prompt >= reads then prompt - reads

@@ -58,7 +58,11 @@ select
     case when service = 'tokens' then coalesce(
         model, nullif(part.model, ''), nullif(regexp_extract(item, '^text-embedding-[\w-]+'), '')
     ) end as resource,
-    case service when 'tokens' then token_unit when 'search' then 'request' when 'compute' then quantity_unit end as unit,
+    case service
+        when 'tokens' then token_unit
+        when 'search' then 'request'
+        when 'compute' then quantity_unit
+    end as unit,
     case
         when not is_parsed then null
         when part.tier in ('', 'default') then 'standard'

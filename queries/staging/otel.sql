@@ -10,11 +10,15 @@ create or replace temp macro log_pairs(attributes) as list_filter(
         })
         when 'OBJECT' then map_entries(from_json(attributes, '"map(varchar, varchar)"'))
     end,
-    lambda pair: regexp_matches(pair.key, 'usage|model|\.id$|provider|system$|operation|service_tier|^run_id$|status_code')
+    lambda pair: regexp_matches(
+        pair.key, 'usage|model|\.id$|provider|system$|operation|service_tier|^run_id$|status_code'
+    )
 );
 
 create or replace temp macro log_attribute(pairs, names) as log_text(
-    flatten(list_transform(names, lambda name: list_filter(pairs, lambda pair: pair.key = name and pair.value <> '')))[1].value
+    flatten(
+        list_transform(names, lambda name: list_filter(pairs, lambda pair: pair.key = name and pair.value <> ''))
+    )[1].value
 );
 
 create or replace temp table otel_spans as
@@ -86,7 +90,9 @@ named as (
 select
     * exclude (run_id, conversation_id),
     -- Often only a trace's root says whose it is.
-    coalesce(run_id, case when min(run_id) over trace = max(run_id) over trace then min(run_id) over trace end) as run_id,
+    coalesce(
+        run_id, case when min(run_id) over trace = max(run_id) over trace then min(run_id) over trace end
+    ) as run_id,
     coalesce(conversation_id, case
         when min(conversation_id) over trace = max(conversation_id) over trace then min(conversation_id) over trace
     end) as conversation_id,
@@ -140,7 +146,9 @@ select
     run_id,
     conversation_id,
     coalesce(
-        case when starts_with(response_id, 'gen-') then 'openrouter' end, log_provider(provider), log_provider_of(model),
+        case
+            when starts_with(response_id, 'gen-') then 'openrouter'
+        end, log_provider(provider), log_provider_of(model),
         'unknown'
     ) as provider,
     logged_at,

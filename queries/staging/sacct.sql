@@ -37,7 +37,9 @@ select
     source_id,
     line,
     concat_ws('/', cluster, coalesce(raw_job_id, job_id), strftime(submitted_at, '%Y-%m-%dT%H:%M:%S')) as record_id,
-    nullif(regexp_extract(concat_ws(' ', comment, job_name), '(?i)\brun[_-]?id"?(?:=|: ?)"?([^\s",;}]+)', 1), '') as run_id,
+    nullif(
+        regexp_extract(concat_ws(' ', comment, job_name), '(?i)\brun[_-]?id"?(?:=|: ?)"?([^\s",;}]+)', 1), ''
+    ) as run_id,
     'slurm' as provider,
     cluster as account,
     account as project,
@@ -49,7 +51,10 @@ select
         when cpu_count is null then refuse(
             source_id, line, 'this job has no count of CPUs', 'Add AllocTRES and AllocCPUS to sacct --format.'
         )
-        when seconds < 0 or cpu_count < 0 then refuse(source_id, line, 'its time or CPUs are negative', 'Run sacct again, with ElapsedRaw.')
+        when seconds < 0
+            or cpu_count < 0 then refuse(
+                source_id, line, 'its time or CPUs are negative', 'Run sacct again, with ElapsedRaw.'
+            )
         else seconds * (case resource when 'cpu' then cpu_count else gpu_count end)::bigint
     end as quantity,
     'second' as unit

@@ -1,0 +1,41 @@
+"""What users stored with a release opens, whole, in every later one.
+
+Each folder of released/ holds a made-up ledger of that format (the demo month, plus rows for the tables that it leaves
+empty), its policy, a receipt and a log, and the answers of that release without their wording. Never edit one.
+"""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from auditor.store.ledger_file import FORMAT
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def narrowed(answer, expected):
+    """The answer without the keys that later releases added."""
+    if isinstance(answer, dict) and isinstance(expected, dict):
+        return {key: narrowed(answer[key], expected[key]) for key in expected}
+    if isinstance(answer, list) and isinstance(expected, list):
+        return [narrowed(*pair) for pair in zip(answer, expected, strict=True)]
+    return answer
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_released_ledger_gives_its_answers_before_and_after_an_import(cli, tmp_path, version):
+    folder = RELEASED / str(version)
+    (tmp_path / "auditor.duckdb").write_bytes(gzip.decompress((folder / "auditor.duckdb.gz").read_bytes()))
+    shutil.copy(folder / "auditor.toml", tmp_path)
+
+    def check():
+        for command in ("report", "statement"):
+            expected = json.loads((folder / f"{command}.json").read_text())
+            assert narrowed(cli(command, "--format", "json").json, expected) == expected
+
+    check()
+    cli("import", folder / "receipt.yaml", folder / "calls.jsonl")  # It has both already.
+    check()
