@@ -65,7 +65,9 @@ select
     amount is null and endpoint is null as is_marker,
     bool_or(is_estimate) as is_estimate,
     sum(amount) as amount,
-    whole_sum(if(list_amount = 0, amount, list_amount)) as list_amount,  -- Some bills write 0 for no list price.
+    whole_sum(list_amount) as list_amount,
+    -- What logs at list price are held against. Some bills write 0 where they have no list price.
+    sum(coalesce(nullif(list_amount, 0), amount)) as undiscounted,
     sum(coalesce(effective_amount, amount)) as effective_amount,
     whole_sum(quantity) as quantity,
     -- Only ever compared with each other, so floats will do.

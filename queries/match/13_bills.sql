@@ -46,6 +46,7 @@ with labelled as (
             highest_price / coalesce(unit_seconds(unit), 1) as highest_price,
             scaled(amount) as amount,
             scaled(list_amount) as list_amount,
+            scaled(undiscounted) as undiscounted,
             scaled(effective_amount) as effective_amount,
             scaled(coalesce(rounding, 0)) as rounding
         ),

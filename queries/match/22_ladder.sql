@@ -36,7 +36,7 @@ select
     fx_day,
     unnest({
         'usd': if(money.currency = 'USD' or amount = 0, amount, portion(amount, usd_part, usd_whole)),
-        'list_usd': if(money.currency = 'USD', list_amount, portion(list_amount, usd_part, usd_whole)),
+        'list_usd': if(money.currency = 'USD', undiscounted, portion(undiscounted, usd_part, usd_whole)),
         'effective_usd': if(money.currency = 'USD', effective_amount, portion(effective_amount, usd_part, usd_whole))
     })
 from money
