@@ -1,6 +1,7 @@
 """Predicts a class for each image, quickly and at full precision."""
 
 import copy
+import operator
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from torch.fx.experimental.optimization import fuse
 
 from . import Fault
 
-BATCH_SIZE = 32  # Its activations stay in the processor's cache. Batches of 128 take half as long again.
+BATCH_SIZE = 16  # Its activations stay in the processor's cache. Batches of 128 take half as long again.
 _MOST_WORKERS = 8
 _CLOSE_CALL = 1e-3  # Of the largest output. Folding moves outputs by about 1e-6 of it.
 
@@ -39,7 +40,7 @@ class Predictor:
         self._workers = min(self._threads, _MOST_WORKERS)
         self._pool: ThreadPoolExecutor | None = None
         self._one_at_a_time = threading.Lock()
-        self.images_per_call = 4 * self._workers * self._batch_size
+        self.images_per_call = 16 * self._workers * self._batch_size
         self.method = "plain"
         self._faster: torch.nn.Module | None = None
         self._tuned = fixed_batch_size is not None
@@ -118,5 +119,23 @@ def _folded(model: Any) -> Any:
     for node in traced.graph.nodes:
         if (node.op, node.target) == ("call_method", "view"):
             node.target = "reshape"  # The same values, from any strides.
+        elif _is_relu(traced, node) and _is_spare(traced, node.args[0]):
+            node.op, node.target, node.args, node.kwargs = "call_function", torch.relu_, node.args[:1], {}
     traced.recompile()
     return _channels_last(traced)
+
+
+def _is_relu(traced: Any, node: Any) -> bool:
+    if node.op == "call_module":
+        return bool(node.args) and type(traced.get_submodule(node.target)) is torch.nn.ReLU
+    is_call = node.op in ("call_method", "call_function")
+    return is_call and bool(node.args) and node.target in ("relu", torch.relu, torch.nn.functional.relu)
+
+
+def _is_spare(traced: Any, node: Any) -> bool:
+    """Whether the node makes a new tensor that only one other reads, which may then overwrite it."""
+    is_layer = node.op == "call_module" and type(traced.get_submodule(node.target)) in (
+        torch.nn.Conv2d,
+        torch.nn.Linear,
+    )
+    return (is_layer or node.target is operator.add) and len(node.users) == 1
