@@ -59,11 +59,13 @@ class Ledger:
         from auditor.ingest import import_paths
         from auditor.readers.base import Options
 
-        options = Options(timezone=timezone, decimal_mark=decimal_mark, date_order=date_order)
+        if "" in paths:
+            raise AuditorError("a path is empty")
+        options = Options(timezone=_zone(timezone), decimal_mark=decimal_mark, date_order=date_order)
         with ledger_file.rehearsal(self.path) if dry_run else ledger_file.opened(self.path, write=True) as db:
             results = import_paths(
                 db,
-                [str(Path(path)) if not isinstance(path, str) else path for path in paths],
+                map(Path, paths),
                 exported_at=exported_at,
                 covers=covers,
                 run=run,
@@ -152,6 +154,17 @@ class Ledger:
 
 def _listed(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _zone(name: str | None) -> str | None:
+    if name is None:
+        return None
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise AuditorError(f"--timezone {name} is no time zone", remedy="Name one like Europe/Berlin.") from None
 
 
 def _budget(text: str) -> Decimal:

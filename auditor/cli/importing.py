@@ -44,27 +44,23 @@ def import_files(
 
     Files are recognised by content. Each goes in whole or not at all, and the same content never counts twice.
     """
-    from auditor.ingest import import_paths
+    from auditor.api import Ledger
     from auditor.present.imports import show
-    from auditor.readers.base import Options
-    from auditor.store.ledger_file import locate, opened, rehearsal
 
-    if "" in paths:
-        raise AuditorError("a PATH is empty")
-    time, days = _time(exported_at), _days(covers)
-    options = Options(timezone=_zone(timezone), decimal_mark=decimal_mark, date_order=date_order)
-    with rehearsal(locate(ledger)) if dry_run else opened(locate(ledger), write=True) as db, _progress() as progress:
-        results = import_paths(
-            db,
-            paths,
-            exported_at=time,
-            covers=days,
+    with _progress() as progress:
+        results = Ledger(ledger, policy=policy).import_files(
+            *paths,
+            exported_at=_time(exported_at),
+            covers=_days(covers),
             run=run,
             account=account,
             project=project,
             source=source,
-            options=options,
-            policy=policy,
+            timezone=timezone,
+            decimal_mark=decimal_mark,
+            date_order=date_order,
+            dry_run=dry_run,
+            strict=False,
             progress=progress,
         )
     show(results, dry_run=dry_run)
@@ -130,17 +126,6 @@ def _days(text: str | None) -> tuple[date, date] | None:
     except ValueError:
         raise AuditorError(f"cannot read --covers {text}", remedy="Write it like 2026-10-01..2026-10-31.") from None
     return first, last
-
-
-def _zone(name: str | None) -> str | None:
-    if name is None:
-        return None
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise AuditorError(f"--timezone {name} is no time zone", remedy="Name one like Europe/Berlin.") from None
 
 
 @contextmanager

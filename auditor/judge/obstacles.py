@@ -153,7 +153,7 @@ def _unexplained(row: Row, where: str) -> Obstacle:
     step = f"Import the logs of the rest of what was billed by {where}."
     if len(row["projects"]) > 1:
         step += f" Or log each call's project, since the bill tells {words.some(row['projects'])} apart."
-    step += ' Or sign for it in auditor.toml, with an owner or with run = "RUN_ID":'
+    step += " Or sign for it in auditor.toml, naming its owner or, in place of that, its run:"
     signed = _selector(row) | {"only_unexplained": True, "owner": "other work", "reason": "not caused by these runs"}
     return Obstacle("unexplained_charges", (), detail, step, rule("assign", signed))
 

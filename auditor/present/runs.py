@@ -80,7 +80,7 @@ def _categories(runs: Sequence[RunReport]) -> tuple[list[str], list[list[str]], 
     return ["run", *(CATEGORY_NAMES[category] for category in CATEGORIES), "earlier"], rows, range(1, 6)
 
 
-def _summary(runs: Sequence[RunReport]) -> str:
+def _summary(runs: Sequence[RunReport]) -> list[str]:
     unknown = sum(run.total_usd is None for run in runs)
     own = sum((run.known_by_category_usd[category] for run in runs for category in CATEGORIES), Decimal(0))
     if all(run.own_usd is not None for run in runs):
@@ -88,7 +88,7 @@ def _summary(runs: Sequence[RunReport]) -> str:
     else:
         together = f"unknown, at least {money(own)}" if own else "unknown"
     text = f"{words.count(len(runs), 'run')}, {len(runs) - unknown:,} reconciled. Their own costs together: {together}."
-    return text + (" For the next steps: auditor flags" if unknown else "")
+    return [text, "For the next steps: auditor flags"] if unknown else [text]
 
 
 def _noted(runs: Sequence[RunReport]) -> list[tuple[str, str]]:
@@ -100,7 +100,7 @@ def as_table(runs: Sequence[RunReport]) -> str:
         return "No runs. Import their logs or receipts with: auditor import PATH"
     noted = "\n".join(tables.wrapped(f"{run_id}: {text}", "    ", first="") for run_id, text in _noted(runs))
     parts = [tables.text_table(*_verdicts(runs)), tables.text_table(*_categories(runs)), noted]
-    return "\n\n".join(filter(None, [*parts, tables.wrapped(_summary(runs))]))
+    return "\n\n".join(filter(None, [*parts, "\n".join(map(tables.wrapped, _summary(runs)))]))
 
 
 def as_markdown(runs: Sequence[RunReport]) -> str:
@@ -108,7 +108,7 @@ def as_markdown(runs: Sequence[RunReport]) -> str:
         return "No runs."
     noted = "\n".join(f"- **{tables.markdown(run_id)}**: {tables.markdown(text)}" for run_id, text in _noted(runs))
     parts = [tables.markdown_table(*_verdicts(runs)), tables.markdown_table(*_categories(runs)), noted]
-    return "\n\n".join(filter(None, [*parts, tables.markdown(_summary(runs))]))
+    return "\n\n".join(filter(None, [*parts, tables.markdown(" ".join(_summary(runs)))]))
 
 
 def as_csv(runs: Sequence[RunReport]) -> str:

@@ -14,7 +14,7 @@ billed as (
         common(nullif(resource_id, '')) as anchor,
         common(unit) as unit,
         whole_sum(usd) as usd,
-        whole_sum(coalesce(list_usd, usd)) as list_usd,
+        whole_sum(list_usd) as list_usd,
         whole_sum(if(quantity < 1e14, scaled(least(quantity, 1e14::bigint - 1)), null)) as quantity,
         coalesce(max(highest_price) > min(lowest_price) * 1.01, false) as has_mixed_prices,
         sum(rounding) as rounding,
