@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 CATEGORIES = ("responses_tokens", "decision_calls", "web_search", "compute_and_tools")
+MODEL_CATEGORIES = CATEGORIES[:3]  # What a model provider bills.
 PREVIOUS = "previous_attempts"
 _MINUTES = ("human_minutes", "setup_minutes")
 

@@ -1,6 +1,5 @@
 """Copies what a run delivered into its folder, and hashes the copies."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -9,13 +8,9 @@ from pathlib import Path
 
 from auditor.capture.folder import CALLS, LOCK, MANIFEST, METER, RECEIPT, RULES
 from auditor.errors import AuditorError
+from auditor.hashing import file_sha256
 
 _OUR_FILES = frozenset({CALLS, LOCK, MANIFEST, METER, RECEIPT, RULES})
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _name_of(source: Path, folder: Path, agreed: Sequence[str]) -> str:
@@ -81,7 +76,7 @@ class Artifacts:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-        return sha256_of(target)
+        return file_sha256(target)
 
     def copy(self) -> Copies:
         copies = Copies()

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from auditor import limits
-from auditor.capture.artifacts import sha256_of
 from auditor.capture.manifest import harness_state
 from auditor.documents.acceptance import Acceptance, parse_acceptance
 from auditor.documents.loading import decode
 from auditor.errors import AuditorError
+from auditor.hashing import file_sha256
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def pinned_inputs(
     return {
         "harness_commit": commit,
         "harness_dirty": is_dirty,
-        "task_sha256": task and sha256_of(task),
+        "task_sha256": task and file_sha256(task),
         "acceptance_sha256": rules and hashlib.sha256(rules.content).hexdigest(),
         "dataset_sha256": data and _dataset_sha256(data, rules),
         "environment_manifest_sha256": hashlib.sha256(manifest).hexdigest(),

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from auditor.errors import AuditorError
+from auditor.hashing import file_sha256
 from auditor.ingest import archives, recognising
 from auditor.ingest.results import File
 from auditor.readers.base import Reader
@@ -81,19 +82,9 @@ def _hash(files: list[File]) -> None:
     for file in files:
         if file.sample:
             try:
-                file.sha256 = digest(file.location)
+                file.sha256 = file_sha256(file.location)
             except OSError as error:
                 file.fail(error)
-
-
-def digest(path: Path, size_bytes: int = 2**62) -> str:
-    """The SHA-256 of a file, or of its first bytes."""
-    sha256 = hashlib.sha256()
-    with path.open("rb", buffering=0) as file:
-        while block := file.read(min(2**20, size_bytes)):
-            sha256.update(block)
-            size_bytes -= len(block)
-    return sha256.hexdigest()
 
 
 def _pass_over_artifacts(files: list[File]) -> None:

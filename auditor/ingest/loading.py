@@ -13,7 +13,7 @@ from tempfile import NamedTemporaryFile
 import duckdb
 
 from auditor.errors import AuditorError
-from auditor.ingest.examining import digest
+from auditor.hashing import file_sha256
 from auditor.ingest.results import DATED_KINDS, File, FileResult, Request
 from auditor.readers.base import Options, Reader
 from auditor.store import sql
@@ -82,7 +82,7 @@ class Loader:
                 shutil.copyfileobj(live, copy)
             file.location, file.is_copy = Path(copy.name), True
             file.size_bytes = file.location.stat().st_size
-            file.sha256 = digest(file.location)
+            file.sha256 = file_sha256(file.location)
             file.sample = replace(file.sample, path=file.location)
         except (AuditorError, OSError) as error:
             file.fail(error)
@@ -170,7 +170,10 @@ class _Batch:
         by_path = {file.path: source_id for source_id, file in new.items()}
         for old in sql.rows(self.db, "ingest/earlier_logs.sql", reader=self.reader.name, paths=json.dumps([*by_path])):
             source_id, size_bytes = by_path[old["path"]], old["size_bytes"]
-            if size_bytes < new[source_id].size_bytes and digest(new[source_id].location, size_bytes) == old["sha256"]:
+            if (
+                size_bytes < new[source_id].size_bytes
+                and file_sha256(new[source_id].location, size_bytes) == old["sha256"]
+            ):
                 self.shorter[source_id] = old["source_id"]
 
     def _place(self, file: File, source_id: int, twin: int | None) -> None:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from auditor.judge import obstacles
 from auditor.judge.audit import Audit
 from auditor.judge.obstacles import Obstacle
-from auditor.results import CATEGORIES, Flag
+from auditor.results import MODEL_CATEGORIES, Flag
 
 _MOST_WAIVERS = 3
 _WORDS = re.compile(r"[^\W_]+|.", re.DOTALL)
@@ -41,7 +41,7 @@ def _flag(blocked: list[tuple[str, Obstacle]], later: dict[str, set[str]]) -> Fl
     run_ids = list(dict.fromkeys(run_id for run_id, _ in blocked))
     rule = first.rule
     # A glob over tokens would let a later run whose log was forgotten pass as free.
-    if _is_waivable(first) and len(run_ids) > _MOST_WAIVERS and set(first.categories).isdisjoint(CATEGORIES[:3]):
+    if _is_waivable(first) and len(run_ids) > _MOST_WAIVERS and set(first.categories).isdisjoint(MODEL_CATEGORIES):
         shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*map(_WORDS.findall, run_ids), strict=False))
         pattern = glob.escape("".join(parts[0] for parts in shared)) + "*"
         rule = f"# The glob covers later runs too.\n{obstacles.waiver(pattern, first.categories)}"

@@ -9,10 +9,9 @@ from decimal import Decimal
 from pathlib import PurePath
 
 from auditor.present import words
-from auditor.results import CATEGORIES, PREVIOUS, Reason
+from auditor.results import CATEGORIES, MODEL_CATEGORIES, PREVIOUS, Reason
 from auditor.store.sql import Row
 
-_MODEL_CATEGORIES = CATEGORIES[:3]
 _DOWNLOADS = {
     "openai": "Download OpenAI's cost CSV for {month}, grouped by line item and project, and import it; "
     "or run: auditor sync openai --month {month}",
@@ -77,7 +76,7 @@ def _rate(usage: Row, **more: object) -> str:
 
 
 def bill_gap(gap: Row, unrated: Iterable[Row]) -> Obstacle:
-    evidence = set(gap["categories"]) | set(_MODEL_CATEGORIES if gap["sells_models"] else ())
+    evidence = set(gap["categories"]) | set(MODEL_CATEGORIES if gap["sells_models"] else ())
     categories = [category for category in CATEGORIES if category in evidence] or CATEGORIES
     if gap["month"] is None:
         detail = f"nothing says when the run used {_place(gap)}"

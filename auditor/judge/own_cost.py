@@ -10,10 +10,8 @@ from auditor.documents.policy import Waive
 from auditor.judge import obstacles
 from auditor.judge.obstacles import Obstacle
 from auditor.judge.papers import Papers
-from auditor.results import CATEGORIES, PREVIOUS
+from auditor.results import CATEGORIES, MODEL_CATEGORIES, PREVIOUS
 from auditor.store.sql import Row
-
-_MODEL_CATEGORIES = CATEGORIES[:3]
 
 
 @dataclass
@@ -94,7 +92,7 @@ class OwnCost:
         for fault in self._facts.log_faults:
             touched = set(fault["categories"])
             if not fault["has_provider"] and not self._papers.receipt.get("scopes"):
-                touched |= set(_MODEL_CATEGORIES)  # Without its provider, no bill can speak for a lost call.
+                touched |= set(MODEL_CATEGORIES)  # Without its provider, no bill can speak for a lost call.
             if touched:
                 yield obstacles.log_fault(fault, [category for category in CATEGORIES if category in touched])
 
@@ -115,11 +113,11 @@ class OwnCost:
                 continue
             if claims.get(category) and not self._is_waived(category, by_name=True):
                 yield obstacles.claim_unmatched(self.run_id, category, claims[category])
-            is_zero = uses_models and category in _MODEL_CATEGORIES
+            is_zero = uses_models and category in MODEL_CATEGORIES
             is_zero |= category == PREVIOUS and self._papers.previous_attempt_ids is not None
             if not is_zero and not self._is_waived(category):
                 silent.append(category)
-        for group in (_MODEL_CATEGORIES, CATEGORIES[3:]):
+        for group in (MODEL_CATEGORIES, CATEGORIES[3:]):
             if categories := [category for category in silent if category in group]:
                 yield obstacles.no_evidence(self.run_id, categories)
         if PREVIOUS in silent:

@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from auditor.ingest.results import DATED_KINDS, FileResult
+from auditor.present import words
 from auditor.present.terminal import one_line, say, warn
 
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ def show(results: Sequence[FileResult], *, dry_run: bool = False) -> None:
     errors = [f"{result.error}\nNothing from this file was imported." for result in results if result.error]
     _show_troubles(errors, "error")
     counts = Counter[str](result.status for result in results)
-    words: dict[str, str] = {**_STATUS, "passed_over": "passed over as no evidence", "failed": "refused"}
-    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
-    say(f"{_count(len(results), 'file')}: {tally}." if results else "No files were found there.")
+    outcomes: dict[str, str] = {**_STATUS, "passed_over": "passed over as no evidence", "failed": "refused"}
+    tally = ", ".join(f"{counts[status]:,} {word}" for status, word in outcomes.items() if counts[status])
+    say(f"{words.count(len(results), 'file')}: {tally}." if results else "No files were found there.")
     if dry_run:
         say("This was a dry run: the ledger is as it was.")
 
@@ -58,11 +59,11 @@ def _show_files(title: str, files: list[FileResult]) -> None:
     new, repeated = sum(file.new_calls for file in files), sum(file.repeated_calls for file in files)
     if first.kind == "receipt":
         runs = {file.run_id or "" for file in files}
-        facts.append(f"run {one_line(min(runs))}" if len(runs) == 1 else _count(len(runs), "run"))
+        facts.append(f"run {one_line(min(runs))}" if len(runs) == 1 else words.count(len(runs), "run"))
     elif new or repeated:
-        facts.append(f"{_count(new + repeated, 'call')} ({new:,} new, {repeated:,} repeated)")
+        facts.append(f"{words.count(new + repeated, 'call')} ({new:,} new, {repeated:,} repeated)")
     else:
-        facts.append(_count(sum(file.rows for file in distinct), "row"))
+        facts.append(words.count(sum(file.rows for file in distinct), "row"))
     if totals := _sums(item for file in distinct for item in file.totals.items()):
         facts.append(_money(totals))
     say(f"  {', '.join(facts)}")
@@ -142,7 +143,7 @@ def show_forgotten(forgotten: Forgotten) -> None:
 
 
 def _described(source: Source) -> str:
-    facts = [one_line(source.reader), _count(source.rows, "row"), _money(source.totals)]
+    facts = [one_line(source.reader), words.count(source.rows, "row"), _money(source.totals)]
     return f"source {source.source_id}, {' and '.join(map(_short, source.paths))} ({', '.join(filter(None, facts))})"
 
 
@@ -179,10 +180,6 @@ def _money(totals: Mapping[str, Decimal]) -> str:
 
 def _period(first: date, last: date) -> str:
     return str(first) if first == last else f"{first} to {last}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _short(path: str) -> str:

@@ -32,11 +32,6 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def stated_hashes(receipt: Receipt) -> dict[str, str]:
     hashes: dict[str, str] = {}
     for name, digest in receipt.artifacts_sha256.items():

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from auditor.errors import AuditorError
+from auditor.hashing import file_sha256
 from auditor.ingest import finding, recognising
 from auditor.verify import Unverified, bundles, conditions, delivery
 from auditor.verify.bundles import RECEIPT, RULES, Bundle
@@ -72,4 +73,4 @@ def _write(staged: Path, names: list[str], to: Path, stem: str) -> Path:
                 member.file_size = (staged / name).stat().st_size
                 with (staged / name).open("rb") as file, packed.open(member, "w") as stream:
                     shutil.copyfileobj(file, stream)
-        return archive.replace(to / f"{stem or 'bundle'}-{bundles.file_sha256(archive)}.zip")
+        return archive.replace(to / f"{stem or 'bundle'}-{file_sha256(archive)}.zip")

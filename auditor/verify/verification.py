@@ -12,6 +12,7 @@ from pathlib import Path
 from auditor.documents.acceptance import ModelSpec
 from auditor.documents.receipt import Inputs
 from auditor.errors import AuditorError
+from auditor.hashing import file_sha256
 from auditor.present.terminal import one_line
 from auditor.verify import Unverified, bundles, claims, conditions, datasets, delivery, diagnosis, history, isolation
 from auditor.verify.datasets import Dataset
@@ -86,7 +87,7 @@ def _new_record(given: Delivery, dataset: Dataset, rules_from: str, command: str
         checkpoint=given.rules.checkpoint,
         receipt_sha256=bundles.sha256(given.receipt_bytes),
         acceptance_sha256=bundles.sha256(given.rules_bytes),
-        archive_sha256=bundles.file_sha256(given.bundle.path) if given.bundle.archive else None,
+        archive_sha256=file_sha256(given.bundle.path) if given.bundle.archive else None,
         dataset_sha256=dataset.sha256,
         dataset_layout=dataset.contents.layout,
         rules=given.rules.model_dump(mode="json", exclude_none=True),

@@ -62,7 +62,6 @@ sides as (
         coalesce(last_day, day) as last_day,
         logged.pool_id is not null as has_logs,
         billed.pool_id is not null as has_lines,
-        if(has_lines, billed.usd, 0) as billed_usd,
         if(has_lines, billed.list_usd, 0) as billed_list_usd,
         logged.list_usd as logged_usd,
         logged.quantity as logged_quantity,
