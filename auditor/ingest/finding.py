@@ -48,13 +48,13 @@ def find(path: Path) -> tuple[list[File], list[FileResult]]:
 
 
 def _walk(name: str, path: str, is_named: bool, visited: set[tuple[int, int]]) -> Iterator[tuple[File, bool]]:
-    location = Path(path)
+    location, last = Path(path), path.rpartition("/")[2]
     file = File(FileResult(storable(name)), storable(path), location, is_named=is_named)
-    if not is_named and (is_tool_folder(location.name) or (is_no_evidence(location.name) and not location.is_dir())):
+    if not is_named and (is_tool_folder(last) or (is_no_evidence(last) and not location.is_dir())):
         yield file, False
         return
     try:
-        status = location.stat()
+        status = os.stat(path)  # noqa: PTH116
         if stat.S_ISDIR(status.st_mode):
             entries = sorted(os.listdir(path))  # noqa: PTH208
             is_passed = (status.st_dev, status.st_ino) in visited or (not is_named and "pyvenv.cfg" in entries)
@@ -62,8 +62,9 @@ def _walk(name: str, path: str, is_named: bool, visited: set[tuple[int, int]]) -
             if is_passed:
                 yield file, False
                 return
+            folder = "" if name == "." else f"{name.rstrip('/')}/"
             for entry in entries:
-                yield from _walk(os.path.join(name, entry).removeprefix("./"), f"{path}/{entry}", False, visited)  # noqa: PTH118
+                yield from _walk(folder + entry, f"{path}/{entry}", False, visited)
             return
     except OSError as error:
         if is_named or not isinstance(error, FileNotFoundError):  # A dangling link holds nothing.

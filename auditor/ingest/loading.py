@@ -6,7 +6,7 @@ import shlex
 import shutil
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -224,7 +224,6 @@ class _Batch:
                 "path": file.path,
                 "size_bytes": file.size_bytes,
                 "modified_ns": file.modified_ns,
-                "modified_at": _modified_at(file),
                 "named_covers": self._days_in_name(file),
                 **told,
             }
@@ -241,10 +240,6 @@ class _Batch:
                 first, last = (date(*map(int, found.groups()[start : start + 3])) for start in (0, 3))
                 return (first, last) if timedelta(0) <= last - first <= timedelta(days=3660) else None
         return None
-
-
-def _modified_at(file: File) -> datetime:
-    return datetime.fromtimestamp(0, UTC).replace(tzinfo=None) + timedelta(microseconds=file.modified_ns // 1000)
 
 
 def _forget_first(file: File, source_id: int | None = None) -> str:

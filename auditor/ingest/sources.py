@@ -47,8 +47,9 @@ class Forgotten:
 
 def list_sources(db: sql.Connection) -> list[Source]:
     sources = []
+    paths = dict(sql.run(db, "ingest/paths.sql").fetchall())
     for row in sql.rows(db, "ingest/contents.sql"):
-        row["totals"], row["run_id"] = row["totals"] or {}, row["receipt_run_id"] or row["run_id"]
+        row["totals"], row["paths"] = row["totals"] or {}, paths[row["source_id"]]
         row["exported_at"] = row["exported_at"].replace(tzinfo=UTC)
         sources.append(Source(**{name: row[name] for name in Source.__dataclass_fields__}))
     return sources

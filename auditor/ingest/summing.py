@@ -20,7 +20,7 @@ def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | N
     for row in sql.rows(db, "ingest/contents.sql"):
         for result in by_source.get(row["source_id"], ()):
             result.rows, result.first_day, result.last_day = row["rows"], row["first_day"], row["last_day"]
-            result.totals, result.run_id = row["totals"] or {}, row["receipt_run_id"]
+            result.totals, result.run_id = row["totals"] or {}, row["run_id"] if row["kind"] == "receipt" else None
             result.exported_at = row["exported_at"].replace(tzinfo=UTC)
             result.covers = (row["covers_from"], row["covers_to"]) if row["covers_from"] else None
             if is_time_told and result.kind in DATED_KINDS and row["last_exported_at"] > row["exported_at"]:
@@ -29,7 +29,7 @@ def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | N
                     f" UTC, which still settles its days. To undo that, first run: auditor forget {result.source_id}"
                 )
             if result.status == "known":
-                result.repeated_calls = row["calls"]
+                result.repeated_calls = row["call_count"]
     firsts = {source_id: group[0] for source_id, group in by_source.items()}
     kinds = {result.kind for result in firsts.values()}
     if kinds & {"bill", "charges"}:
@@ -46,14 +46,14 @@ def sum_up(db: sql.Connection, results: list[FileResult], policy: Path | str | N
 
 
 def _add_replacements(db: sql.Connection, results: dict[int, FileResult], policy: Path | str | None) -> None:
-    from auditor.documents.policy import load_policy
+    from auditor.documents.terms import load_terms
     from auditor.match.bills import replacements
 
     try:
-        rules = load_policy(policy)
+        terms = load_terms(policy)
     except AuditorError:
-        rules = None  # The files are in. The next report will say what is wrong with the policy.
-    for replacement in replacements(db, rules):
+        terms = None  # The files are in. The next report will say what is wrong with the policy.
+    for replacement in replacements(db, terms):
         if result := results.get(replacement.by_source_id) or results.get(replacement.source_id):
             result.replaced.append(replacement)
 

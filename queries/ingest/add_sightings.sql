@@ -1,11 +1,11 @@
 -- One row per file that went in. A file seen before, unchanged, keeps what it was told then unless it is told anew.
 create or replace temp table new_sightings as
 with given as (
-    select unnest(from_json($sightings, '[{
+    select unnest(from_json(sightings, '[{
         "source_id": "integer", "sequence": "integer", "path": "varchar", "size_bytes": "bigint",
-        "modified_ns": "bigint", "told_at": "timestamp", "modified_at": "timestamp",
-        "told_covers": ["date"], "named_covers": ["date"]
+        "modified_ns": "bigint", "told_at": "timestamp", "told_covers": ["date"], "named_covers": ["date"]
     }]'), max_depth := 2)
+    from (select $sightings as sightings)
 ),
 
 before as (
@@ -18,7 +18,7 @@ before as (
 
 select
     source_id, sequence, path, size_bytes, modified_ns,
-    coalesce(told_at, before.exported_at, modified_at) as exported_at,
+    coalesce(told_at, before.exported_at, make_timestamp(modified_ns // 1000)) as exported_at,
     coalesce(told_covers, before.covers, named_covers)[1] as covers_from,
     coalesce(told_covers, before.covers, named_covers)[2] as covers_to,
     now()::timestamp as imported_at

@@ -12,15 +12,15 @@ with keyed as not materialized (
 
 new as materialized (from keyed where source_id >= $first_id),
 
-firsts as (
+shared as (
     select key, min(source_id) as first_id
-    from keyed
-    where key in (select key from new union all select parents_key from new where parents_key is not null)
+    from (from new union all from keyed semi join new using (key) where source_id < $first_id)
     group by key
-)
+    having first_id < max(source_id)
+),
 
-select new.source_id, count(*), count(*) filter (where own.first_id < new.source_id or parents.key is not null)
-from new
-join firsts as own using (key)
-left join firsts as parents on parents.key = new.parents_key
-group by new.source_id
+replayed as (select key from keyed where key in (select parents_key from new where parents_key is not null))
+
+select source_id, count(*), count(*) filter (where first_id < source_id or parents_key in (from replayed))
+from new left join shared using (key)
+group by source_id

@@ -15,7 +15,12 @@ create table sources (
     project varchar,
     comes_in_parts boolean not null default false,  -- Numbered files of this format can be one delivery.
     is_cut_off boolean not null default false,  -- A log that lost its last line.
-    row_count bigint not null default 0
+    -- What its rows come to, summed as they go in. A source's rows never change.
+    row_count bigint not null default 0,
+    call_count bigint not null default 0,
+    first_at timestamp,  -- Both inclusive.
+    last_at timestamp,
+    totals map(varchar, decimal(38, 12))  -- Billed money, by currency.
 );
 
 -- One row per name and export time under which a source was imported.
@@ -91,7 +96,8 @@ create table calls (
     source_id integer not null,
     line bigint not null,
     part smallint not null default 0,
-    call_id varchar,  -- The response's id, else its request id.
+    -- The response's id, else its request id. Ids are random, so compressing them costs much and saves little.
+    call_id varchar using compression uncompressed,
     run_id varchar,
     conversation_id varchar,  -- An agent transcript's own id. It is the run unless --run says otherwise.
     -- A Codex fork's parent. Codex call ids are CONVERSATION_ID:KEY, and a replayed call has its parent's KEY.
