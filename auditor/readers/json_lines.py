@@ -22,9 +22,11 @@ _SMALL_BYTES = 2**16
 _LANES = 8
 _BETWEEN_BLOCKS = b"\x1e"  # Valid JSON never holds it.
 
+_Piece = tuple[str, list[tuple[int, int]]]  # A path, with the source and first line of every block in it.
+
 
 @contextmanager
-def numbered(db: sql.Connection, samples: Mapping[int, Sample]) -> Iterator[dict[int, Loaded]]:
+def numbered(db: sql.Connection, samples: Mapping[int, Sample], *, mended: bool = False) -> Iterator[dict[int, Loaded]]:
     """Offer the view json_lines(source_id, line, text). A line in it may not be valid JSON."""
     loaded = {source_id: Loaded() for source_id in samples}
     ends = {}
@@ -34,13 +36,12 @@ def numbered(db: sql.Connection, samples: Mapping[int, Sample]) -> Iterator[dict
             if sample.layout == json_text.DOCUMENT:
                 pieces.pack(source_id, _blocks(json_text.document_records(sample, json_text.EXACT)))
                 continue
-            size = sample.path.stat().st_size
-            end = ends[source_id] = _end_of_whole_lines(sample, size, loaded[source_id])
-            if _SMALL_BYTES < end == size <= PIECE_BYTES:
-                pieces.starts[sample.path] = [(source_id, 1)]
+            end = ends[source_id] = _end_of_whole_lines(sample, loaded[source_id])
+            if _SMALL_BYTES < end <= PIECE_BYTES and not loaded[source_id].is_cut_off:
+                pieces.whole.append((str(sample.path), [(source_id, 1)]))
             else:
                 pieces.pack(source_id, _split(sample, end))
-        pieces.offer(db)
+        pieces.offer(db, mended)
         # To keep the order, DuckDB would hold a set of buffers for every file.
         settings.execute("set global preserve_insertion_order = false")
         try:
@@ -56,11 +57,12 @@ def numbered(db: sql.Connection, samples: Mapping[int, Sample]) -> Iterator[dict
 
 
 class _Pieces:
-    """The files for DuckDB to read, each with the source and first line of every block in it."""
+    """The files for DuckDB to read."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.starts: dict[Path, list[tuple[int, int]]] = {}
+        self.whole: list[_Piece] = []
+        self.packed: list[_Piece] = []
         self.waiting: list[tuple[int, int]] = []
         self.content = bytearray()
 
@@ -71,34 +73,40 @@ class _Pieces:
             if len(self.content) > PIECE_BYTES // 4:
                 self._write()
 
-    def offer(self, db: sql.Connection) -> None:
-        if self.waiting or not self.starts:
+    def offer(self, db: sql.Connection, mended: bool) -> None:
+        if self.waiting or not (self.whole or self.packed):
             self._write()
-        paths = list(self.starts)
-        count = min(len(paths), os.cpu_count() or 1, _LANES)
-        sql.run(db, "staging/json_lines.sql", lanes=json.dumps([self._lane(paths[n::count]) for n in range(count)]))
-        lanes = " union all ".join(f"from json_lane({lane + 1})" for lane in range(count))
-        db.execute(f"create or replace temp view json_lines as {lanes}")
-
-    def _lane(self, paths: list[Path]) -> dict[str, object]:
-        starts = [start for path in paths for start in self.starts[path]]
-        return {
-            "paths": list(map(str, paths)),
-            "is_packed": [path.parent == self.folder for path in paths],
-            "blocks_before": [0, *accumulate(len(self.starts[path]) for path in paths)],
-            "source_ids": [source_id for source_id, _ in starts],
-            "first_lines": [first_line for _, first_line in starts],
-        }
+        count = min(os.cpu_count() or 1, _LANES)
+        lanes = [
+            (macro, _lane(pieces[n::count]))
+            for macro, pieces in (("json_whole", self.whole), ("json_packed", self.packed))
+            for n in range(min(count, len(pieces)))
+        ]
+        blocks = " union all ".join(f"from {macro}({number})" for number, (macro, _) in enumerate(lanes, 1))
+        sql.run(db, "staging/json_lanes.sql", lanes=json.dumps([lane for _, lane in lanes]))
+        db.execute(f"create or replace temp macro json_blocks() as table {blocks}")
+        sql.run(db, "staging/json_lines.sql", mended=mended)
 
     def _write(self) -> None:
-        path = self.folder / str(len(self.starts))
+        path = self.folder / str(len(self.packed))
         path.write_bytes(self.content)
-        self.starts[path], self.waiting, self.content = self.waiting, [], bytearray()
+        self.packed.append((str(path), self.waiting))
+        self.waiting, self.content = [], bytearray()
 
 
-def _end_of_whole_lines(sample: Sample, size: int, loaded: Loaded) -> int:
+def _lane(pieces: list[_Piece]) -> dict[str, object]:
+    return {
+        "paths": [path for path, _ in pieces],
+        "blocks_before": [0, *accumulate(len(starts) for _, starts in pieces)],
+        "source_ids": [source_id for _, starts in pieces for source_id, _ in starts],
+        "first_lines": [first_line for _, starts in pieces for _, first_line in starts],
+    }
+
+
+def _end_of_whole_lines(sample: Sample, loaded: Loaded) -> int:
     """Where the last line starts if it is cut off, and else the file's size."""
-    with sample.path.open("rb") as file:
+    with sample.path.open("rb", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
         for reach in (2**13, 2**20, limits.LINE_BYTES + 2):
             start = file.seek(max(0, size - reach))
             before, newline, last = file.read(size - start).rstrip().rpartition(b"\n")

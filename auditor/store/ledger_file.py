@@ -36,11 +36,12 @@ def opened(path: Path, *, write: bool = False) -> Iterator[sql.Connection]:
             raise AuditorError("there is no ledger here", path=path, remedy="Start one with: auditor import FILE...")
         if path.exists():
             _check_is_database(path)
-            # Opening a database to write can change it, so its format is checked as a reader.
-            with _connected(path, write=False) as db:
-                if _format(db, path) == FORMAT and not write:
-                    yield db
-                    return
+            # A writer would fold the journal into the file, so with a journal the format is checked as a reader.
+            if not write or Path(f"{path}.wal").exists():
+                with _connected(path, write=False) as db:
+                    if _format(db, path) == FORMAT and not write:
+                        yield db
+                        return
         else:
             _create(path)
         with _connected(path, write=True) if write else rehearsal(path) as db:
@@ -147,6 +148,7 @@ def _when_free(path: Path, write: bool) -> sql.Connection:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
+        "enable_external_file_cache": False,  # No file is read twice.
         "memory_limit": os.environ.get("AUDITOR_MEMORY") or limits.MEMORY,
         # Beside the ledger, readers would share one folder, and it may be read-only. DuckDB makes and removes it.
         "temp_directory": str(Path(gettempdir(), f"auditor-spill-{os.getpid()}-{abs(hash(path.resolve()))}")),

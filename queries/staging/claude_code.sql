@@ -4,8 +4,8 @@ with records as (
     select source_id, line, log_parse(text, '{
         "type": "varchar", "sessionId": "varchar", "requestId": "varchar", "timestamp": "varchar",
         "message": {"id": "varchar", "model": "varchar", "usage": {
-            ' || replace(log_anthropic_counts(), '"json"', '"varchar"') || ', "iterations": "json",
-            "server_tool_use": {"web_search_requests": "varchar"}, "service_tier": "varchar", "speed": "varchar"
+            ' || log_anthropic_counts() || ', "iterations": "json",
+            "server_tool_use": {"web_search_requests": "json"}, "service_tier": "varchar", "speed": "varchar"
         }}
     }') as record
     from json_lines

@@ -1,7 +1,7 @@
 -- One row per request that LiteLLM passed to a provider. Its spend is an estimate.
 insert into staged_calls by name
 with described as (
-    select *, log_parse(metadata, '{
+    select *, log_parse(log_mended(metadata), '{
         "spend_logs_metadata": {"run_id": "varchar"},
         "error_information": {"error_code": "varchar"},
         "usage_object": "json",

@@ -32,6 +32,8 @@ select
         as cache_write_long_tokens,
     case when input_tokens + output_tokens is not null then coalesce(searches, 0) end as searches
 from staged_calls
-where fault is null and rowid not in (select staged_row from repeats except from fullest);
+where fault is null and rowid not in (select staged_row from repeats except from fullest)
+-- In order, they fill whole row groups. Else DuckDB would merge and write them again when it closes.
+order by source_id, line;
 
 drop table staged_calls;

@@ -27,12 +27,14 @@ create or replace temp table staged_calls (
     fault struct(cause varchar, remedy varchar)
 );
 
--- Null for a line that is not JSON. Agents cut text in the middle of an emoji, and half of one is not valid JSON.
-create or replace temp macro log_parse(text, shape) as try(from_json(case
-    when starts_with(text, '{') and (not contains(text, '\u') or json_valid(text)) then text
+-- Null for a line that is not JSON.
+create or replace temp macro log_parse(text, shape) as try(from_json(text, shape));
+
+-- Editors add a byte order mark. Agents cut text in the middle of an emoji, and half of one is not valid JSON.
+create or replace temp macro log_mended(text) as case
     when json_valid(ltrim(text, chr(65279))) then ltrim(text, chr(65279))
     else regexp_replace(ltrim(text, chr(65279)), '\\u[dD][89a-fA-F]', '\\u00', 'g')
-end, shape));
+end;
 
 create or replace temp macro log_fault(cause, remedy) as {'cause': cause::varchar, 'remedy': remedy::varchar};
 
@@ -58,6 +60,8 @@ end;
 
 -- ISO text, in UTC unless it says otherwise, or Unix time in seconds down to nanoseconds. Else null.
 create or replace temp macro log_time(text) as case
+    -- As JavaScript writes it. LIKE is much quicker than a pattern.
+    when text like '20__-__-__T__:__:__.___Z' then try_cast(text as timestamp)
     when regexp_full_match(text, '2[01]\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z?') then try_cast(text as timestamp)
     when regexp_full_match(text, '[1-4]\d{9}(\.\d+)?') then make_timestamp((text::decimal(28, 6) * 1000000)::bigint)
     when regexp_full_match(text, '[1-4]\d{9}(\d{3}){1,3}') then make_timestamp(rpad(text, 16, '0')::bigint)

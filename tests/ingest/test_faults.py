@@ -168,6 +168,15 @@ def test_a_ledger_that_cannot_be_trusted_is_refused_unchanged(cli, kind):
     assert [path.name for path in Path().glob("*auditor*")] == [LEDGER.name]
 
 
+def test_a_newer_ledger_that_crashed_keeps_its_journal(cli):
+    cli("import", transcript("a", 3))
+    execute("pragma disable_checkpoint_on_shutdown; update ledger_format set version = 99")
+    files = (LEDGER, Path(f"{LEDGER}.wal"))
+    before = [file.read_bytes() for file in files]
+    assert "Upgrade auditor" in cli("import", transcript("b", 1), exits=2).err
+    assert [file.read_bytes() for file in files] == before
+
+
 def test_an_older_ledger_is_migrated_by_a_writer_and_left_alone_by_a_reader(cli, monkeypatch):
     cli("import", transcript("a", 3))
     step, steps, read = (

@@ -174,6 +174,24 @@ def test_a_bad_count_or_a_torn_line_is_refused_in_agent_logs_too(cli):
     assert query("select count(*) from calls") == [(0,)]
 
 
+def test_a_reply_that_was_torn_and_written_over_is_refused(cli):
+    reply, prompt = json.dumps(claude("a", output=1)), json.dumps({"sessionId": "r1", "type": "user"})
+    for size in range(1, len(reply), 7):
+        Path(f"{size}.jsonl").write_text(f"{reply}\n{reply[:size]}{prompt}\n{reply}\n")
+    cli("import", ".", exits=2)
+    assert query("select count(*) from sources") == [(0,)]
+
+
+def test_a_log_that_needs_mending_goes_in_once_beside_those_that_do_not(cli):
+    search = {"run_id": "r1", "timestamp": NOON, "provider": "tavily", "usage": {"credits": 1}}
+    gap = {"run_id": "r1", "timestamp": NOON, "log_incomplete": "a fault"}
+    write("mended.jsonl", chat("a", output=1), search, gap, chat("b", output=2) | {"text": "half \ud83d"})
+    write("whole.jsonl", chat("c", output=4))
+    cli("import", ".")
+    assert query("select call_id, line, output_tokens from calls order by 1") == [("a", 1, 1), ("b", 4, 2), ("c", 1, 4)]
+    assert query("select (select count(*) from meters), (select count(*) from log_gaps)") == [(1, 1)]
+
+
 def test_a_log_cut_at_any_byte_keeps_exactly_its_whole_lines(cli):
     last = json.dumps({"run_id": 'é"', "x": [True, None, -1.5e-7, {"y": "😀\n"}]}, ensure_ascii=False).encode()
     for size in range(1, len(last)):
