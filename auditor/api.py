@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from auditor.answers.books import Books
     from auditor.ingest import FileResult
+    from auditor.judge.audit import Audit
     from auditor.results import Check, Explanation, Flag, Group, RunReport, Statement
 
 
@@ -38,6 +39,11 @@ class Ledger:
         from auditor.answers.books import open_books
 
         return open_books(self.path, self.policy)
+
+    def _audit(self) -> Audit:
+        from auditor.answers.books import judged
+
+        return judged(self.path, self.policy)
 
     def import_files(
         self,
@@ -83,8 +89,8 @@ class Ledger:
 
     def report(self, runs: str | Iterable[str] = (), *, month: str | None = None) -> list[RunReport]:
         """Cost beside the three verdicts."""
-        with self._books() as books:
-            return books.audit.reports(books.audit.select(_listed(runs), month))
+        audit = self._audit()
+        return audit.reports(audit.select(_listed(runs), month))
 
     def report_frame(self, runs: str | Iterable[str] = (), *, month: str | None = None) -> pd.DataFrame:
         """The columns of `report --format csv`. Money is Decimal, and unknown is None."""
@@ -96,8 +102,8 @@ class Ledger:
         """The steps that would close these runs' unknown costs, largest effect first."""
         from auditor.judge.flags import flags
 
-        with self._books() as books:
-            return flags(books.audit, books.audit.select(_listed(runs), month, undated=True))
+        audit = self._audit()
+        return flags(audit, audit.select(_listed(runs), month, undated=True))
 
     def statement(self, *, month: str | None = None, by: str | None = None) -> Statement:
         """Each bill's total and where it went. `by` is project, owner, model, day, run or a receipt label."""
@@ -132,8 +138,8 @@ class Ledger:
         from auditor.answers.gate import check
 
         budget = None if max_usd is None else _budget(str(max_usd))
-        with self._books() as books:
-            return check(books.audit, _listed(runs), month, _listed(only), unassisted, budget)
+        audit = self._audit()
+        return check(audit, _listed(runs), month, _listed(only), unassisted, budget)
 
     def compare(
         self, runs: str | Iterable[str] = (), *, by: str = "harness_commit", month: str | None = None
@@ -141,8 +147,8 @@ class Ledger:
         """Cost per verified delivery. `by` is harness_commit, task or a receipt label."""
         from auditor.answers.comparison import compare
 
-        with self._books() as books:
-            return compare(books.audit, books.audit.select(_listed(runs), month), by)
+        audit = self._audit()
+        return compare(audit, audit.select(_listed(runs), month), by)
 
     def sql(self, query: str) -> pd.DataFrame:
         """One SELECT over the documented views, with exact decimals."""

@@ -14,8 +14,10 @@ _MINUTES = ("human_minutes", "setup_minutes")
 
 def plain(amount: Decimal) -> str:
     """No exponent and no trailing zeros."""
+    if not amount:
+        return "0"
     text = f"{amount:f}"
-    return "0" if amount == 0 else text.rstrip("0").rstrip(".") if "." in text else text
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def encode(value: object) -> object:
@@ -24,11 +26,12 @@ def encode(value: object) -> object:
         return plain(value)
     if isinstance(value, Result):
         fields = vars(value)
-        # Minutes are no money, so they are JSON numbers.
-        minutes = {key: json.loads(plain(fields[key])) for key in _MINUTES if fields.get(key) is not None}
-        return fields | minutes if minutes else fields
+        for key in _MINUTES:  # They are no money, so they are JSON numbers.
+            if fields.get(key) is not None:
+                fields = fields | {key: json.loads(plain(fields[key]))}
+        return fields
     if isinstance(value, datetime):
-        return f"{(value.astimezone(UTC) if value.tzinfo else value):%Y-%m-%dT%H:%M:%SZ}"
+        return f"{(value.astimezone(UTC) if value.tzinfo else value).isoformat()[:19]}Z"
     return str(value)
 
 

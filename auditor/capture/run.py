@@ -21,8 +21,9 @@ from auditor.capture.redaction import scrub
 from auditor.capture.relay import serving
 from auditor.capture.upstream import open_routes, relay_variables
 from auditor.documents.acceptance import Acceptance, ModelSpec
-from auditor.documents.loading import load_yaml, read_text
+from auditor.documents.loading import read_text
 from auditor.documents.receipt import Receipt
+from auditor.documents.yaml_text import load_yaml
 from auditor.errors import AuditorError
 from auditor.verify import Unverified, claims
 

@@ -47,13 +47,12 @@ def flags(
 
     The step that blocks most runs comes first.
     """
-    from auditor.answers.books import open_books
+    from auditor.answers.books import judged
     from auditor.judge import flags as grouping
     from auditor.present import runs as shown
     from auditor.present.tables import json_text
 
-    with open_books(ledger, policy) as books:
-        audit = books.audit
+    audit = judged(ledger, policy)
     run_ids = audit.select(runs or (), month, undated=True)
     steps = grouping.flags(audit, run_ids)
     if output == "json":

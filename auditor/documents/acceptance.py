@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from auditor.documents.fields import Amount, Count, Digest, Name
-from auditor.documents.loading import load_yaml, typed
+from auditor.documents.yaml_text import load_yaml, typed
 
 OFFICIAL_DATASETS = ("cifar10", "cifar100", "mnist", "fashion_mnist")
 

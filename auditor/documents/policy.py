@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from auditor.documents.fields import Amount, Category, Count, Day, Name, Provider
 from auditor.documents.loading import Place, read_text, validate
+from auditor.documents.terms import Terms, policy_file
 from auditor.errors import AuditorError
 
 
@@ -38,9 +39,9 @@ class _Selector(_Dated):
 
 
 class Match(_Table):
-    settle_hours: Annotated[Amount, Field(le=24 * 366)] = Decimal(24)
-    tolerance_percent: Annotated[Amount, Field(le=100)] = Decimal(0)
-    run_tags: list[Name] = ["run_id"]
+    settle_hours: Annotated[Amount, Field(le=24 * 366)] = Terms.settle_hours
+    tolerance_percent: Annotated[Amount, Field(le=100)] = Terms.tolerance_percent
+    run_tags: list[Name] = list(Terms.run_tags)
 
 
 class Assign(_Selector):
@@ -165,11 +166,9 @@ class Policy(_Table):
     human: Human = Human()
 
 
-def load_policy(path: Path | str | None) -> Policy:
-    """The named file, else ./auditor.toml, else the defaults."""
-    if path is None and not Path("auditor.toml").exists():
+def load_policy(named: Path | str | None) -> Policy:
+    if (path := policy_file(named)) is None:
         return Policy()
-    path = Path(path or "auditor.toml")
     try:
         return parse_policy(read_text(path), path)
     except OSError as error:

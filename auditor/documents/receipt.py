@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from auditor.documents.fields import Amount, Count, Digest, EndInstant, Instant, Name, Provider, SchemaVersion
-from auditor.documents.loading import load_yaml, typed
 from auditor.documents.subject import subject_of
+from auditor.documents.yaml_text import load_yaml, typed
 
 
 class _Open(BaseModel):

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
-from auditor.documents.policy import Policy
+from auditor.documents.terms import Terms
 from auditor.errors import AuditorError
 from auditor.judge import obstacles
 from auditor.judge.lineage import Lineage
@@ -27,12 +27,15 @@ def first_of(month: str) -> date:
     return date(int(found[1]), int(found[2]), 1)
 
 
-def _facts(db: sql.Connection) -> dict[str, Facts]:
+def _facts(db: sql.Connection, has_pools: bool) -> dict[str, Facts]:
     sql.run(db, "judge/01_scopes.sql")
     facts = {row["run_id"]: Facts(row) for row in sql.rows(db, "judge/02_runs.sql")}
     for gap in sql.rows(db, "judge/03_bill_gaps.sql"):
-        facts[gap["run_id"]].bill_gaps.append(gap)
-    for row in sql.rows(db, "judge/04_doubts.sql"):
+        obstacle = obstacles.bill_gap(gap)
+        for run_id in gap["run_ids"]:
+            unrated = facts[run_id].row["unrated"]
+            facts[run_id].bill_gaps.append((gap, obstacles.bill_gap(gap, unrated) if unrated else obstacle))
+    for row in sql.rows(db, "judge/04_doubts.sql") if has_pools else ():
         worded: dict[tuple[str, ...], Obstacle] = {}
         for run in row["runs"]:
             categories = tuple(category for category in CATEGORIES if category in run["categories"])
@@ -47,16 +50,16 @@ def _facts(db: sql.Connection) -> dict[str, Facts]:
 
 
 class Audit:
-    def __init__(self, db: sql.Connection, policy: Policy) -> None:
-        self._usd_per_hour = policy.human.usd_per_hour
-        self._facts = _facts(db)
+    def __init__(self, db: sql.Connection, terms: Terms, *, has_pools: bool = True) -> None:
+        self._usd_per_hour = terms.usd_per_hour
+        self._facts = _facts(db, has_pools)
         self._papers = {
             run_id: Papers(facts.row["receipts"] or [], facts.row["verifications"] or [])
             for run_id, facts in self._facts.items()
         }
-        waivers = Waivers(policy.waive)
+        waivers = Waivers(terms.waivers)
         self._own = {run_id: OwnCost(facts, self._papers[run_id], waivers) for run_id, facts in self._facts.items()}
-        self.lineage = Lineage({run_id: papers.previous_attempt_ids or [] for run_id, papers in self._papers.items()})
+        self.lineage = Lineage({r: ids for r, papers in self._papers.items() if (ids := papers.previous_attempt_ids)})
         self._known = {run_id: own.known_usd for run_id, own in self._own.items()}
         self._unknown = {run_id for run_id, own in self._own.items() if own.obstacles}
         self._unbounded = {r for r in self._unknown if any(o.doubt_id is None for o in self._own[r].obstacles)}
@@ -147,7 +150,7 @@ class Audit:
             events=papers.events,
             log_complete=papers.log_complete(),
             evaluation=papers.evaluation(),
-            reasons=list(dict.fromkeys(reason for obstacle in found for reason in obstacle.reasons())),
+            reasons=list(dict.fromkeys(reason for obstacle in found for reason in obstacle.reasons)),
             waived=own.waived,
             scopes=facts.row["scopes"] or [],
             window_start=_utc(facts.row["window_start"]),

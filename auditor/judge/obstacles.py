@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from pathlib import PurePath
 
 from auditor.present import words
@@ -22,7 +23,7 @@ _quote = json.JSONEncoder(ensure_ascii=False).encode  # JSON's strings, lists an
 _PRICE_KEYS = {"cache_read": "cached_input", "cache_write_long": "cache_write_1h", "request": "search"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Obstacle:
     code: str
     categories: Sequence[str]
@@ -32,6 +33,7 @@ class Obstacle:
     doubt_id: int | None = None  # Set if billed money bounds what the obstacle can hide.
     doubt_usd: Decimal | None = None
 
+    @cached_property  # Many runs share one obstacle.
     def reasons(self) -> list[Reason]:
         next_step = f"{self.step}\n{self.rule}" if self.rule else self.step
         return [Reason(code=self.code, category=c, detail=self.detail, next_step=next_step) for c in self.categories]
@@ -50,9 +52,10 @@ def rule(table: str, values: dict[str, object]) -> str:
     )
 
 
-def waiver(run: str, categories: Sequence[str]) -> str:
-    reason = "a first attempt" if PREVIOUS in categories else "nothing to pay for"
-    return rule("waive", {"run": run, "categories": list(categories), "reason": reason})
+def waiver(run: str, categories: Sequence[str], reason: str | None = None) -> str:
+    reason = reason or ("a first attempt" if PREVIOUS in categories else "nothing to pay for")
+    listed = ", ".join(map(_quote, categories))
+    return f"[[waive]]\nrun = {_quote(run)}\ncategories = [{listed}]\nreason = {_quote(reason)}"
 
 
 def _place(row: Row) -> str:
@@ -75,7 +78,7 @@ def _rate(usage: Row, **more: object) -> str:
     return rule("rate", fields | {"usd": _Blank(f"USD_PER_{(unit or 'unit').upper()}")} | more)
 
 
-def bill_gap(gap: Row, unrated: Iterable[Row]) -> Obstacle:
+def bill_gap(gap: Row, unrated: Iterable[Row] = ()) -> Obstacle:
     evidence = set(gap["categories"]) | set(MODEL_CATEGORIES if gap["sells_models"] else ())
     categories = [category for category in CATEGORIES if category in evidence] or CATEGORIES
     if gap["month"] is None:
@@ -249,7 +252,7 @@ def claim_unmatched(run_id: str, category: str, claimed: Decimal) -> Obstacle:
     detail = f"the receipt claims {words.money(claimed)} for {name}, of which there is no evidence"
     remedy = "List them in previous_attempt_ids" if category == PREVIOUS else "Import the log or the charge behind it"
     step = f"{run_id} claims a cost for {name}. {remedy}. If the claim is wrong, sign for that:"
-    signed = rule("waive", {"run": run_id, "categories": [category], "reason": "the claim is wrong"})
+    signed = waiver(run_id, [category], "the claim is wrong")
     return Obstacle("claim_unmatched", [category], detail, step, signed)
 
 

@@ -1,17 +1,22 @@
 """A run's own cost: each category is a number only if no obstacle touches it."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
-from auditor.documents.policy import Waive
 from auditor.judge import obstacles
 from auditor.judge.obstacles import Obstacle
 from auditor.judge.papers import Papers
 from auditor.results import CATEGORIES, MODEL_CATEGORIES, PREVIOUS
 from auditor.store.sql import Row
+
+if TYPE_CHECKING:
+    from auditor.documents.policy import Waive
 
 
 @dataclass
@@ -19,19 +24,21 @@ class Facts:
     """What matching found about one run."""
 
     row: Row
-    bill_gaps: list[Row] = field(default_factory=list)
+    bill_gaps: list[tuple[Row, Obstacle]] = field(default_factory=list)
     log_faults: list[Row] = field(default_factory=list)
     doubts: list[tuple[Row, Obstacle, bool]] = field(default_factory=list)  # And whether it is outside the scope.
 
 
 class Waivers:
-    def __init__(self, rules: list[Waive]) -> None:
+    def __init__(self, rules: Sequence[Waive]) -> None:
         self._named: dict[str, list[Waive]] = defaultdict(list)
         for rule in rules:
             self._named[rule.run].append(rule)
         self._globs = [rule for rule in rules if set(rule.run) & set("*?[")]
 
     def find(self, run_id: str, category: str, *, by_name: bool = False) -> Waive | None:
+        if not self._named:
+            return None
         globs = [] if by_name else [rule for rule in self._globs if fnmatchcase(run_id, rule.run)]
         return next((rule for rule in [*self._named.get(run_id, []), *globs] if category in rule.categories), None)
 
@@ -42,7 +49,8 @@ class OwnCost:
         self.run_id: str = facts.row["run_id"]
         self._evidence = {found["category"]: found for found in facts.row["categories"] or []}
         self.waived: dict[str, str | None] = {}
-        self.obstacles = [*self._bills(), *self._money(), *self._logs(), *self._silences()]
+        self.obstacles = [obstacle for _, obstacle in facts.bill_gaps]
+        self.obstacles += [*self._money(), *self._logs(), *self._silences()]
         unknown = {category for obstacle in self.obstacles for category in obstacle.categories}
         self.known = {c: self._evidence[c]["usd"] if c in self._evidence else Decimal(0) for c in CATEGORIES}
         self.known_usd = sum(self.known.values(), Decimal(0))
@@ -52,17 +60,13 @@ class OwnCost:
         effective_usd = self.known_usd if None in effective else sum(effective, Decimal(0))
         self.effective_usd = None if effective_usd == self.known_usd else effective_usd
 
-    def _bills(self) -> Iterator[Obstacle]:
-        for gap in self._facts.bill_gaps:
-            yield obstacles.bill_gap(gap, self._facts.row["unrated"] or [])
-
     def _awaits_bill(self, doubt: Row) -> bool:
         return any(
             gap["provider"] == doubt["provider"]
             and gap["month"] is not None
             and gap["first_day"] <= doubt["last_day"]
             and doubt["first_day"] <= gap["last_day"]
-            for gap in self._facts.bill_gaps
+            for gap, _ in self._facts.bill_gaps
         )
 
     def _money(self) -> Iterator[Obstacle]:

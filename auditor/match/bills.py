@@ -1,18 +1,13 @@
 """Decides which bill lines count, where bills overlap."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
+from auditor.documents.terms import Terms
 from auditor.match import deliveries
 from auditor.store import sql
-
-if TYPE_CHECKING:
-    from auditor.documents.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -34,11 +29,11 @@ class Replacement:
     shrank: bool  # A settled amount became smaller.
 
 
-def choose_lines(db: sql.Connection, policy: Policy) -> bool:
+def choose_lines(db: sql.Connection, terms: Terms) -> bool:
     """Build `all_cells` and `fates`, and say whether any bills overlap."""
-    run_tags = [re.sub(r"^.*/|[-_ ]", "", tag.lower()) for tag in policy.match.run_tags]
+    run_tags = [re.sub(r"^.*/|[-_ ]", "", tag.lower()) for tag in terms.run_tags]
     parts = deliveries.parts(db, sql.rows(db, "match/11_cells.sql", run_tags=run_tags))
-    settle_seconds = int(policy.match.settle_hours * 3600)
+    settle_seconds = int(terms.settle_hours * 3600)
     has_rivals = sql.run(db, "match/13_bills.sql", parts=sql.as_json(parts), settle_seconds=settle_seconds).fetchone()
     if has_rivals != (True,) or sql.run(db, "match/14_contests.sql").fetchone() == (0,):
         return False
@@ -47,15 +42,13 @@ def choose_lines(db: sql.Connection, policy: Policy) -> bool:
     return True
 
 
-def replacements(db: sql.Connection, policy: Policy | None = None) -> list[Replacement]:
+def replacements(db: sql.Connection, terms: Terms | None = None) -> list[Replacement]:
     """What is replaced in the ledger as committed. It leaves nothing on the connection."""
     with db.cursor() as scratch:
         if sql.run(scratch, "answers/rival_sources.sql").fetchone() is None:
             return []
-        from auditor.documents.policy import Policy
-
         sql.run(scratch, "match/01_macros.sql")
         sql.run(scratch, "match/02_blanks.sql")
-        if not choose_lines(scratch, policy or Policy()):
+        if not choose_lines(scratch, terms or Terms()):
             return []
         return [Replacement(**row) for row in sql.rows(scratch, "answers/replacements.sql")]

@@ -1,4 +1,4 @@
--- One row per run, place in its scope and month for which a bill is missing or not yet settled.
+-- One row per place and days for which a bill is missing or not yet settled, with the runs that wait for it.
 with needs as materialized (select scopes.*, day from scopes left join window_days using (run_id) where is_billed),
 
 places as (
@@ -71,14 +71,20 @@ bills as (
 
 named as (
     select provider, list_sort(list_distinct(list(project)))[:5] as billed_projects from coverage group by provider
+),
+
+per_run as (
+    select
+        run_id, code, provider, account, project, sells_models, list_sort(categories) as categories, path, is_typed,
+        lacks_parts, is_estimate,
+        strftime(day, '%Y-%m') as month,
+        min(day) as first_day,
+        max(day) as last_day
+    from found join evidence using (run_id, provider) left join bills using (bill_id)
+    group by all
 )
 
-select
-    run_id, code, provider, account, project, sells_models, categories, path, is_typed, lacks_parts, is_estimate,
-    billed_projects,
-    strftime(day, '%Y-%m') as month,
-    min(day) as first_day,
-    max(day) as last_day
-from found join evidence using (run_id, provider) left join bills using (bill_id) left join named using (provider)
+select per_run.* exclude (run_id), billed_projects, list(run_id) as run_ids
+from per_run left join named using (provider)
 group by all
-order by run_id, code, provider, month, account, project, path
+order by code, provider, month, account, project, path

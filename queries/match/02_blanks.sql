@@ -2,7 +2,7 @@
 -- skipped where it has nothing to do.
 create temp table fates (slice_id bigint, is_live boolean, is_restated boolean);
 create temp table fork_replays (source_id integer, line bigint);
-create temp table owners (key varchar, run_id varchar, claimants varchar[]);
+create temp table owners (key bigint, run_id varchar, claimants varchar[]);
 create temp table fx (currency varchar, day date, usd_part hugeint, usd_whole hugeint, fx_day date);
 create temp table shared (pool_id bigint, share_rule integer);
 create temp table exported (pool_id bigint, quantity hugeint, has_decisions boolean);

@@ -34,9 +34,10 @@ labelled as (
 
 select
     * exclude (content),
-    (
-        [provider, resource, started_at::varchar, record_id] || if(record_id is null, [run_id] || content, [])
-    )::json::varchar as key
+    -- Negative, since owners holds the keys of calls too.
+    -dense_rank() over (
+        order by provider, resource, started_at, record_id, if(record_id is null, [run_id] || content, [])
+    ) as key
 from labelled
 -- With no id, a record is closed by a later version of its log. In the same file it is another job.
 where not (is_open and record_id is null and exists (
