@@ -5,40 +5,29 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from auditor.errors import AuditorError
-from auditor.hashing import file_sha256
 from auditor.ingest import archives, recognising
+from auditor.ingest.hasher import Hasher
 from auditor.ingest.results import File
 from auditor.readers.base import Reader
 
-_HASHED_AT_ONCE = 32
 # DuckDB takes these in a path for a pattern, a compression or a partition.
 _MISREAD_BY_DUCKDB = re.compile(r"[*?\[{\\=\ud800-\udfff]|\.(gz|zst)$")
 _RECORDED = ("receipt.yaml", "calls.jsonl", "meter.jsonl")
 
 
 class Examiner:
-    def __init__(self, formats: recognising.Formats, only: Reader | None, scratch: Path) -> None:
+    def __init__(self, formats: recognising.Formats, only: Reader | None, hasher: Hasher, scratch: Path) -> None:
         self.formats = formats
         self.only = only
+        self.hasher = hasher
         self.scratch = scratch
 
     def examine(self, found: Iterable[File]) -> list[File]:
-        """Each file with its reader and hash, or its error, or neither. An archive gives way to the files in it."""
-        files: list[File] = []
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-            hashing, hashed = [], 0
-            for file in found:
-                files += [file] if file.reader else self._opened(file)
-                if len(files) - hashed >= _HASHED_AT_ONCE:
-                    hashing.append(pool.submit(_hash, files[hashed:]))
-                    hashed = len(files)
-            _hash(files[hashed:])
-            for job in hashing:
-                job.result()
+        """Each file with its reader, or its error, or neither. An archive gives way to the files in it."""
+        files = [file for outer in found for file in ([outer] if outer.reader else self._opened(outer))]
         _pass_over_artifacts(files)
         return files
 
@@ -62,6 +51,7 @@ class Examiner:
                 return
             name = file.result.path
             if match := recognising.recognise(name, file.location, head, self.only, file.is_named, self.formats):
+                self.hasher.add(file, is_log=match[0].kind == "log")
                 file.reader, file.sample = match
         except (AuditorError, OSError) as error:
             if isinstance(error, AuditorError) and self.formats.is_about_policy(error):
@@ -76,15 +66,6 @@ def _is_call_in_flight(file: File) -> bool:
     from auditor.capture.call_log import is_live_trace
 
     return is_live_trace(file.location)
-
-
-def _hash(files: list[File]) -> None:
-    for file in files:
-        if file.sample:
-            try:
-                file.sha256 = file_sha256(file.location)
-            except OSError as error:
-                file.fail(error)
 
 
 def _pass_over_artifacts(files: list[File]) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from auditor.errors import AuditorError
 from auditor.ingest import finding, recognising, summing
 from auditor.ingest.examining import Examiner
+from auditor.ingest.hasher import hashing
 from auditor.ingest.loading import Loader
 from auditor.ingest.results import File, FileResult, Request
 from auditor.match import prices
@@ -17,6 +19,7 @@ from auditor.store import sql
 
 # Called with the bytes that are done, and the bytes in all.
 Progress = Callable[[int, int], None]
+_Seen = dict[tuple[str, int, int], tuple[str, str]]  # The reader and hash, by path, size and time.
 
 _BATCH_FILES = 5000
 _BATCH_BYTES = 2**30
@@ -48,13 +51,14 @@ def import_paths(
         files, others = finding.find(Path(path).expanduser())
         unopened += others
         found |= {file.path: file for file in files if file.is_named or file.path not in found}
-    with TemporaryDirectory(prefix="auditor-") as scratch:
+    seen: _Seen = {row[:3]: row[3:] for row in sql.run(db, "ingest/seen_files.sql").fetchall()}
+    with TemporaryDirectory(prefix="auditor-") as scratch, hashing({size for _, size, _ in seen}) as hasher:
         if request.options == Options():
-            _mark_unchanged(db, found.values(), formats, only)
-        files = Examiner(formats, only, Path(scratch)).examine(found.values())
+            _mark_unchanged(seen, found.values(), formats, only)
+        files = Examiner(formats, only, hasher, Path(scratch)).examine(found.values())
         results = [file.result for file in files] + unopened
         with sql.transaction(db) if together else nullcontext():
-            _load(Loader(db, request, Path(scratch), together), files, progress)
+            _load(Loader(db, request, hasher, Path(scratch), together), files, progress)
             if together and (error := next((result.error for result in results if result.error), None)):
                 raise error
     prices.refresh(db)
@@ -79,14 +83,12 @@ def _request(
     return Request(exported_at, covers, given, options or Options())
 
 
-def _mark_unchanged(
-    db: sql.Connection, files: Iterable[File], formats: recognising.Formats, only: Reader | None
-) -> None:
+def _mark_unchanged(seen: _Seen, files: Iterable[File], formats: recognising.Formats, only: Reader | None) -> None:
     """A file of known path, size and time is not opened, if it is a log or large."""
-    seen = {row[:3]: row[3:] for row in sql.run(db, "ingest/seen_files.sql").fetchall()}
+    readers = cache(formats.find)
     for file in files:
         name, sha256 = seen.get((file.path, file.size_bytes, file.modified_ns), ("", None))
-        reader = formats.find(name) if name else None
+        reader = readers(name) if name else None
         if reader and only in (None, reader) and (reader.kind == "log" or file.size_bytes > _TRUSTED_BYTES):
             file.reader, file.sha256 = reader, sha256
 

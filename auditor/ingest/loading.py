@@ -14,6 +14,7 @@ import duckdb
 
 from auditor.errors import AuditorError
 from auditor.hashing import file_sha256
+from auditor.ingest.hasher import Hasher
 from auditor.ingest.results import DATED_KINDS, File, FileResult, Request
 from auditor.readers.base import Options, Reader
 from auditor.store import sql
@@ -29,9 +30,12 @@ class _ChangedError(Exception):
 
 
 class Loader:
-    def __init__(self, db: sql.Connection, request: Request, scratch: Path, in_transaction: bool) -> None:
+    def __init__(
+        self, db: sql.Connection, request: Request, hasher: Hasher, scratch: Path, in_transaction: bool
+    ) -> None:
         self.db = db
         self.request = request
+        self.hasher = hasher
         self.scratch = scratch
         self.in_transaction = in_transaction
 
@@ -46,9 +50,10 @@ class Loader:
             return
         try:
             with nullcontext() if self.in_transaction else sql.transaction(self.db):
-                _Batch(self.db, self.request, reader, files).run()
+                _Batch(self.db, self.request, reader, files).run(self.hasher)
             return
         except (AuditorError, OSError, _ChangedError, duckdb.IOException, *_CONTENT_ERRORS) as error:
+            self.hasher.finish()
             changed = [file for file in files if _has_changed(file)]
             if self.in_transaction:
                 raise (
@@ -106,7 +111,7 @@ class _Batch:
         self.shorter: dict[int, int] = {}  # The source that each new one outgrew.
         self.doomed: list[int] = []
 
-    def run(self) -> None:
+    def run(self, hasher: Hasher) -> None:
         by_content = {source["sha256"]: source_id for source_id, source in self.sources.items()}
         # Options or a column mapping can turn the same bytes into other rows, and only reading them shows it.
         is_reread = self.reader.kind != "receipt" and (self.request.options != Options() or ":" in self.reader.name)
@@ -122,7 +127,7 @@ class _Batch:
             elif file.sample and (result.source_id is None or is_reread):
                 unread[last["source_id"] + 1 + len(unread)] = file
         if unread:
-            self._read(unread)
+            self._read(unread, hasher)
         for file in self.files:
             if file.result.source_id is not None:
                 self._label(file, self.sources[file.result.source_id])
@@ -132,9 +137,10 @@ class _Batch:
             sql.run(self.db, "ingest/drop_sources.sql", ids=self.doomed)
         self._record_sightings()
 
-    def _read(self, unread: dict[int, File]) -> None:
+    def _read(self, unread: dict[int, File], hasher: Hasher) -> None:
         samples = {source_id: file.sample for source_id, file in unread.items() if file.sample}
         loaded = self.reader.load(self.db, samples, self.request.options)
+        hasher.finish(unread.values())
         if any(map(_has_changed, unread.values())):
             raise _ChangedError
         new = {}
