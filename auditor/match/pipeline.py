@@ -14,6 +14,9 @@ def _run(db: sql.Connection, *steps: str, needed: object = True) -> None:
 
 def match_logs(db: sql.Connection) -> None:
     """Find the logs' repeats, and whose they are. No rule of the policy bears on that."""
+    if passes := sql.run(db, "match/needless_passes.sql").fetchone():
+        db.execute("set disabled_optimizers = ?", passes)
+        db.execute("set threads = 1")
     _run(db, "01_macros", "02_blanks", "03_receipts", "04_fork_replays", "05_logs", "06_call_copies", "07_meter_copies")
     _run(db, "09_owners", needed=sql.run(db, "match/08_claimed.sql").fetchone() == (True,))
 
