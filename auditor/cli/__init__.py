@@ -50,7 +50,6 @@ app.command()(handing_over.demo)
 
 def main() -> None:
     gc.set_threshold(1_000_000)  # Commands make many objects and few cycles, so frequent collections only cost time.
-    sys.setswitchinterval(0.0005)  # Else each statement or block of a file waits 5 ms for a thread that is busy.
     atexit.register(gc.freeze)  # Nor is one needed on the way out.
     try:
         app()
