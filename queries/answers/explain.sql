@@ -164,4 +164,4 @@ left join pools using (pool_id)
 left join rest using (pool_id)
 left join bills using (pool_id)
 left join logs using (item)
-order by items.category nulls last, first_day, provider, resource, unit, usd
+order by items.category nulls last, first_day, provider, resource, unit, usd, items.pool_id, items.item, currency
