@@ -12,18 +12,20 @@ from tempfile import TemporaryDirectory
 from timing import AUDITOR, SHARED, Cost, best, timed
 
 CCUSAGE = "ccusage@20.0.24"
-ROUNDS = 3
+ROUNDS = 5
 
 # The call that each round appends: 1,000 output tokens at $5 a million.
 _GROWTH = {"model": "claude-haiku-4-5-20251001", "usage": {"input_tokens": 0, "output_tokens": 1000}}
 _GROWTH_USD = Decimal("0.005")
 
 
-def _audit(folder: Path, true_usd: Decimal) -> Cost:
-    cost = timed(folder, [*AUDITOR, "import", "logs/projects"], [*AUDITOR, "report", "--format", "json"])
+def _audit(folder: Path, true_usd: Decimal) -> tuple[Cost, Cost]:
+    """The import alone, and the import with the report."""
+    imported = timed(folder, [*AUDITOR, "import", "logs/projects"])
+    reported = timed(folder, [*AUDITOR, "report", "--format", "json"])
     usd = sum(Decimal(run["estimate_usd"] or 0) for run in json.loads((folder / "out.txt").read_text())["runs"])
     assert usd == true_usd, f"the cost is {usd}, not {true_usd}"
-    return cost
+    return imported, Cost(imported.seconds + reported.seconds, max(imported.peak_mib, reported.peak_mib))
 
 
 def _grow(log: Path, call_id: str) -> None:
@@ -46,12 +48,13 @@ def measure(lines: int = 1_000_000) -> None:
             first = _audit(folder, true_usd)
             _grow(min(folder.glob("logs/projects/*/*.jsonl")), f"msg_grown{number}")
             true_usd += _GROWTH_USD
-            rounds.append((rival, first, _audit(folder, true_usd)))
-    rival, first, grown = map(best, zip(*rounds, strict=True))
+            rounds.append((rival, *first, *_audit(folder, true_usd)))
+    rival, first_import, first, grown_import, grown = map(best, zip(*rounds, strict=True))
     print(f"{lines:,} Claude Code lines, at the exact cost")
     print(f"{CCUSAGE}: {rival}")
     print(f"import and report: {first}: {rival.seconds / first.seconds:.2f} times as fast (target: 1.25, under 1 GiB)")
     print(f"with one file grown: {grown}: {rival.seconds / grown.seconds:.2f} times as fast (target: 5)")
+    print(f"of which the imports: {first_import.seconds:.2f} s and {grown_import.seconds:.2f} s")
 
 
 if __name__ == "__main__":

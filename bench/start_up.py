@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from timing import AUDITOR, best, timed
 
-ROUNDS = 11
+ROUNDS = 31
 
 
 def measure() -> None:
