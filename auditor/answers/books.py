@@ -10,6 +10,7 @@ from pathlib import Path
 from auditor.documents.terms import Terms, load_terms
 from auditor.judge.audit import Audit
 from auditor.match import pipeline
+from auditor.present.ticker import ticking
 from auditor.store import ledger_file, sql
 
 
@@ -34,7 +35,7 @@ def _with_logs_matched(ledger: Path | str | None, policy: Path | str | None) -> 
     # Importing pydantic takes about as long as the steps that need no policy, so the two go side by side.
     with ThreadPoolExecutor(1) as aside:
         terms = aside.submit(load_terms, policy)
-        with ledger_file.opened(ledger_file.locate(ledger)) as db:
+        with ledger_file.opened(ledger_file.locate(ledger)) as db, ticking("Matching"):
             pipeline.match_logs(db)
             yield db, terms.result()
 

@@ -26,10 +26,11 @@ def report(
 
     if output == "html":
         from auditor.answers.books import open_books
-        from auditor.present.page import write_page
+        from auditor.present.page import page
 
         with open_books(ledger, policy) as books:
-            return write_page(books, runs or [], month)
+            html = page(books, runs or [], month)
+        return print(html, end="")
     reports = Ledger(ledger, policy=policy).report(runs or (), month=month)
     if output == "json":
         return print(json_text({"runs": reports}))

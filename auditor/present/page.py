@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,9 +33,9 @@ class Chain:
     left_out: int
 
 
-def write_page(books: Books, run_patterns: Sequence[str], month: str | None) -> None:
+def page(books: Books, run_patterns: Sequence[str], month: str | None) -> str:
     # As ASCII, the page survives any shell's redirection.
-    sys.stdout.write(_page(books, run_patterns, month).encode("ascii", "xmlcharrefreplace").decode())
+    return _page(books, run_patterns, month).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _page(books: Books, run_patterns: Sequence[str], month: str | None) -> str:
