@@ -36,6 +36,7 @@ def _with_logs_matched(ledger: Path | str | None, policy: Path | str | None) -> 
     with ThreadPoolExecutor(1) as aside:
         terms = aside.submit(load_terms, policy)
         with ledger_file.opened(ledger_file.locate(ledger)) as db, ticking("Matching"):
+            pipeline.tune(db)
             pipeline.match_logs(db)
             yield db, terms.result()
 

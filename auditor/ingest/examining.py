@@ -40,7 +40,7 @@ class Examiner:
                 link = self.scratch / hashlib.sha256(file.path.encode()).hexdigest()
                 link.symlink_to(file.location)
                 file.location = link
-            with file.location.open("rb", buffering=0) as stream:
+            with file.location.open("rb") as stream:
                 head = stream.read(recognising.HEAD_BYTES)
             if archives.is_archive(file, head):
                 unpacked = list(archives.Unpacking(file, self.scratch).files(file))

@@ -54,7 +54,7 @@ def _walk(name: str, path: str, is_named: bool, visited: set[tuple[int, int]]) -
         yield file, False
         return
     try:
-        status = os.stat(path)  # noqa: PTH116
+        status = location.stat()
         if stat.S_ISDIR(status.st_mode):
             entries = sorted(os.listdir(path))  # noqa: PTH208
             is_passed = (status.st_dev, status.st_ino) in visited or (not is_named and "pyvenv.cfg" in entries)

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from auditor.documents.terms import policy_file
 from auditor.errors import AuditorError
 from auditor.readers import call_log, claude_code, codex, json_text, receipts
 from auditor.readers.base import Reader, Sample, first_match
@@ -54,7 +55,7 @@ class Formats:
 
     def is_about_policy(self, error: AuditorError) -> bool:
         """Such an error is no file's fault, and ends the import before anything goes in."""
-        return Path(error.path or "") == Path(self.policy or "auditor.toml")
+        return Path(error.path or "") == policy_file(self.policy)
 
     def find(self, name: str) -> Reader | None:
         common = next((reader for reader in _COMMON if reader.name == name), None)

@@ -53,6 +53,7 @@ def rule(table: str, values: dict[str, object]) -> str:
 
 
 def waiver(run: str, categories: Sequence[str], reason: str | None = None) -> str:
+    """Written out, not by `rule`: that is several times slower, and each run of a new ledger needs two."""
     reason = reason or ("a first attempt" if PREVIOUS in categories else "nothing to pay for")
     listed = ", ".join(map(_quote, categories))
     return f"[[waive]]\nrun = {_quote(run)}\ncategories = [{listed}]\nreason = {_quote(reason)}"

@@ -37,8 +37,6 @@ class Waivers:
         self._globs = [rule for rule in rules if set(rule.run) & set("*?[")]
 
     def find(self, run_id: str, category: str, *, by_name: bool = False) -> Waive | None:
-        if not self._named:
-            return None
         globs = [] if by_name else [rule for rule in self._globs if fnmatchcase(run_id, rule.run)]
         return next((rule for rule in [*self._named.get(run_id, []), *globs] if category in rule.categories), None)
 

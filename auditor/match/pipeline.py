@@ -12,11 +12,15 @@ def _run(db: sql.Connection, *steps: str, needed: object = True) -> None:
         sql.run(db, f"match/{step}.sql")
 
 
-def match_logs(db: sql.Connection) -> None:
-    """Find the logs' repeats, and whose they are. No rule of the policy bears on that."""
+def tune(db: sql.Connection) -> None:
+    """On a small ledger, threads and some of the optimiser's passes cost more than they save."""
     if passes := sql.run(db, "match/needless_passes.sql").fetchone():
         db.execute("set disabled_optimizers = ?", passes)
         db.execute("set threads = 1")
+
+
+def match_logs(db: sql.Connection) -> None:
+    """Find the logs' repeats, and whose they are. No rule of the policy bears on that."""
     _run(db, "01_macros", "02_blanks", "03_receipts", "04_fork_replays", "05_logs", "06_call_copies", "07_meter_copies")
     _run(db, "09_owners", needed=sql.run(db, "match/08_claimed.sql").fetchone() == (True,))
 

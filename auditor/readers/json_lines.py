@@ -105,7 +105,7 @@ def _lane(pieces: list[_Piece]) -> dict[str, object]:
 
 def _end_of_whole_lines(sample: Sample, loaded: Loaded) -> int:
     """Where the last line starts if it is cut off, and else the file's size."""
-    with sample.path.open("rb", buffering=0) as file:
+    with sample.path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         for reach in (2**13, 2**20, limits.LINE_BYTES + 2):
             start = file.seek(max(0, size - reach))

@@ -148,7 +148,7 @@ def _when_free(path: Path, write: bool) -> sql.Connection:
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
-        "enable_external_file_cache": False,  # No file is read twice.
+        "enable_external_file_cache": False,  # Keeping imported files in memory would save next to nothing.
         "memory_limit": os.environ.get("AUDITOR_MEMORY") or limits.MEMORY,
         # Beside the ledger, readers would share one folder, and it may be read-only. DuckDB makes and removes it.
         "temp_directory": str(Path(gettempdir(), f"auditor-spill-{os.getpid()}-{abs(hash(path.resolve()))}")),

@@ -7,15 +7,7 @@ with money as (
     group by all
     union all
     -- Logs with no line at all. Their money may stand anywhere, so nothing bounds it.
-    select pool_id, outcome, null, null
-    from pools
-    where not has_lines and outcome not in ('agree', 'shared')
-        -- On a day that no bill speaks of, each of their runs already waits for the bill.
-        and (outcome <> 'logs_exceed_bill' or exists (
-            from (select provider, first_day, last_day from coverage union select provider, first_day, last_day from cells)
-                as billed
-            where billed.provider = pools.provider and pools.first_day between billed.first_day and billed.last_day
-        ))
+    select pool_id, outcome, null, null from pools where not has_lines and outcome not in ('agree', 'shared')
 ),
 
 places as (

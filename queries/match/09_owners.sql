@@ -2,7 +2,6 @@
 -- runs that want it.
 insert into owners
 with recursive claims as materialized (
-
     select key, run_id, conversation_id, logged_at
     from call_copies semi join (from repeats where is_claimed) using (key)
     where run_id is not null
