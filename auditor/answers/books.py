@@ -12,17 +12,23 @@ from auditor.judge.audit import Audit
 from auditor.match import pipeline
 from auditor.present.ticker import ticking
 from auditor.store import ledger_file, sql
+from auditor.store.workspace import Workspace, workspace
 
 
 @dataclass
 class Books:
-    db: sql.Connection
+    work: Workspace
     terms: Terms
+    has_pools: bool
     has_replacements: bool
+
+    @property
+    def db(self) -> sql.Connection:
+        return self.work.db
 
     @cached_property
     def audit(self) -> Audit:
-        return Audit(self.db, self.terms)
+        return Audit(self.work, self.terms, has_pools=self.has_pools)
 
     def allocate(self) -> None:
         """Build the temp table `allocations`, which most answers don't need."""
@@ -31,25 +37,16 @@ class Books:
 
 
 @contextmanager
-def _with_logs_matched(ledger: Path | str | None, policy: Path | str | None) -> Iterator[tuple[sql.Connection, Terms]]:
-    # Importing pydantic takes about as long as the steps that need no policy, so the two go side by side.
+def open_books(ledger: Path | str | None, policy: Path | str | None, *, verdicts_only: bool = False) -> Iterator[Books]:
+    # Importing pydantic is slow, so the policy is read while the ledger opens.
     with ThreadPoolExecutor(1) as aside:
         terms = aside.submit(load_terms, policy)
-        with ledger_file.opened(ledger_file.locate(ledger)) as db, ticking("Matching"):
-            pipeline.tune(db)
-            pipeline.match_logs(db)
-            yield db, terms.result()
-
-
-@contextmanager
-def open_books(ledger: Path | str | None, policy: Path | str | None) -> Iterator[Books]:
-    with _with_logs_matched(ledger, policy) as (db, terms):
-        yield Books(db, terms, pipeline.match_money(db, terms))
+        with ledger_file.opened(ledger_file.locate(ledger)) as db, workspace(db) as work, ticking("Matching"):
+            matched = pipeline.match(work, terms, verdicts_only=verdicts_only)
+            yield Books(work, terms.result(), *matched)
 
 
 def judged(ledger: Path | str | None, policy: Path | str | None) -> Audit:
     """The verdicts alone, with the ledger closed again."""
-    with _with_logs_matched(ledger, policy) as (db, terms):
-        has_pools = pipeline.needs_pools(db, terms)
-        (pipeline.match_money if has_pools else pipeline.price_logs_alone)(db, terms)
-        return Audit(db, terms, has_pools=has_pools)
+    with open_books(ledger, policy, verdicts_only=True) as books:
+        return books.audit

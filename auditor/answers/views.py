@@ -10,6 +10,7 @@ from auditor.answers.books import Books
 from auditor.errors import AuditorError
 from auditor.results import encode
 from auditor.store import sql
+from auditor.store.workspace import in_memory
 
 VIEWS = ("runs", "reasons", "allocations", "bill_lines", "calls")
 
@@ -22,11 +23,11 @@ def query(books: Books, text: str) -> tuple[list[str], list[tuple[Any, ...]]]:
             raise AuditorError("only one SELECT can be run", remedy="The ledger changes by import and forget alone.")
     except duckdb.Error as error:
         raise AuditorError(str(error)) from None
-    books.db.execute("attach ':memory:' as answers (read_write)")
     named = [view for view in VIEWS if re.search(rf"\b{view}\b", text, re.IGNORECASE)]
-    _build(books, named or VIEWS)
-    with books.db.cursor() as user:  # It doesn't see the temp tables of matching, some of which have these names.
-        user.execute("use answers; set TimeZone = 'UTC'; set enable_external_access = false")
+    with in_memory(books.db) as shown, books.db.cursor() as user:
+        _build(books, shown, named or VIEWS)
+        # Some tables of the ledger and of matching have the same names.
+        user.execute(f"use {shown}; set TimeZone = 'UTC'; set enable_external_access = false")
         try:
             result = user.execute(text)
             return [column[0] for column in result.description], result.fetchall()
@@ -34,11 +35,12 @@ def query(books: Books, text: str) -> tuple[list[str], list[tuple[Any, ...]]]:
             raise AuditorError(str(error), remedy=f"The views are: {', '.join(VIEWS)}.") from None
 
 
-def _build(books: Books, views: list[str] | tuple[str, ...]) -> None:
-    runs = None
+def _build(books: Books, database: str, views: list[str] | tuple[str, ...]) -> None:
+    reports = []
     if "runs" in views or "reasons" in views:
-        runs = json.dumps(books.audit.reports(books.audit.select()), default=encode)
+        reports = [json.dumps(books.audit.reports(books.audit.select()), default=encode)]
     if "allocations" in views:
         books.allocate()
     for view in views:
-        sql.run(books.db, f"views/{view}.sql", runs=runs)
+        query = sql.text(f"views/{view}.sql")
+        books.db.execute(f"create table {database}.{view} as {query}", reports if "$1" in query else [])

@@ -16,6 +16,7 @@ from auditor.judge.own_cost import Facts, OwnCost, Waivers
 from auditor.judge.papers import Papers
 from auditor.results import CATEGORIES, PREVIOUS, RunReport, Verdict
 from auditor.store import sql
+from auditor.store.workspace import Workspace
 
 TWELFTH_PLACE = Decimal("1e-12")
 
@@ -27,15 +28,20 @@ def first_of(month: str) -> date:
     return date(int(found[1]), int(found[2]), 1)
 
 
-def _facts(db: sql.Connection, has_pools: bool) -> dict[str, Facts]:
-    sql.run(db, "judge/01_scopes.sql")
-    facts = {row["run_id"]: Facts(row) for row in sql.rows(db, "judge/02_runs.sql")}
-    for gap in sql.rows(db, "judge/03_bill_gaps.sql"):
+def _facts(work: Workspace, has_pools: bool) -> dict[str, Facts]:
+    sql.run(work.db, "judge/01_scopes.sql")
+    found, doubts = work.both(
+        lambda db: (sql.rows(db, "judge/02_runs.sql"), sql.rows(db, "judge/03_bill_gaps.sql")),
+        lambda db: sql.rows(db, "judge/04_doubts.sql") if has_pools else [],
+    )
+    runs, gaps = found
+    facts = {row["run_id"]: Facts(row) for row in runs}
+    for gap in gaps:
         obstacle = obstacles.bill_gap(gap)
         for run_id in gap["run_ids"]:
             unrated = facts[run_id].row["unrated"]
             facts[run_id].bill_gaps.append((gap, obstacles.bill_gap(gap, unrated) if unrated else obstacle))
-    for row in sql.rows(db, "judge/04_doubts.sql") if has_pools else ():
+    for row in doubts:
         worded: dict[tuple[str, ...], Obstacle] = {}
         for run in row["runs"]:
             categories = tuple(category for category in CATEGORIES if category in run["categories"])
@@ -43,16 +49,16 @@ def _facts(db: sql.Connection, has_pools: bool) -> dict[str, Facts]:
                 worded[categories] = obstacles.doubt(row, categories)
             facts[run["run_id"]].doubts.append((row, worded[categories], run["is_elsewhere"]))
     if any(run.row["has_log_faults"] for run in facts.values()):
-        for fault in sql.rows(db, "judge/05_log_faults.sql"):
+        for fault in sql.rows(work.db, "judge/05_log_faults.sql"):
             if fault["run_id"] in facts:
                 facts[fault["run_id"]].log_faults.append(fault)
     return facts
 
 
 class Audit:
-    def __init__(self, db: sql.Connection, terms: Terms, *, has_pools: bool = True) -> None:
+    def __init__(self, work: Workspace, terms: Terms, *, has_pools: bool) -> None:
         self._usd_per_hour = terms.usd_per_hour
-        self._facts = _facts(db, has_pools)
+        self._facts = _facts(work, has_pools)
         self._papers = {
             run_id: Papers(facts.row["receipts"] or [], facts.row["verifications"] or [])
             for run_id, facts in self._facts.items()

@@ -28,7 +28,7 @@ def locate(path: Path | str | None) -> Path:
 
 @contextmanager
 def opened(path: Path, *, write: bool = False) -> Iterator[sql.Connection]:
-    """A connection in UTC. Writing creates the ledger if need be. Readers can still make temp tables."""
+    """A connection in UTC. Writing creates the ledger if need be."""
     try:
         if write:
             _check_writable(path)

@@ -1,5 +1,5 @@
 -- One row per run and place where it could have spent money.
-create temp view own_cells as
+create view own_cells as
 select run_id, provider, account, project, api_key, first_day, last_day, service, is_live, is_settled, cell_id
 from cells
 where run_id is not null
@@ -9,7 +9,7 @@ from shares join pooled_cells using (pool_id, currency)
 where taker = 'run' and rung = 'metered' and rule = rest_rule;
 
 -- What each run logged. A contested call is in the log of each run that claims it.
-create temp table run_logs as
+create table run_logs as
 select unnest(coalesce(claimants, [run_id])) as run_id, * exclude (run_id)
 from (
     select
@@ -25,12 +25,12 @@ from (
 )
 where run_id is not null or claimants is not null;
 
-create temp table run_gaps as
+create table run_gaps as
 select coalesce(run_id, file_run_id) as run_id, source_id, line, provider, logged_at, cause
 from log_gaps join logs using (source_id)
 where coalesce(run_id, file_run_id) is not null;
 
-create temp table runs as
+create table runs as
 select run_id from receipt_versions
 union select run_id from run_logs
 union select run_id from run_gaps
@@ -39,7 +39,7 @@ union select run_id from call_copies where run_id is not null
 union select run_id from meter_copies where run_id is not null
 union select run_id from shares where run_id is not null;
 
-create temp table scopes as
+create table scopes as
 with places as (
     select run_id, provider, account, project, api_key, not is_rated as is_billed, category, is_call as sells_models
     from run_logs
@@ -64,7 +64,7 @@ from places semi join runs using (run_id)
 group by run_id, provider, account, project, api_key;
 
 -- One row per run that can be placed in time. Both ends are inclusive.
-create temp table windows as
+create table windows as
 with logged as (
     select run_id, min(first_at) as first_log, max(last_at) as last_log
     from (select run_id, first_at, last_at from run_logs union all select run_id, logged_at, logged_at from run_gaps)
@@ -103,5 +103,5 @@ select
 from spans
 where active_from is not null;
 
-create temp table window_days as
+create table window_days as
 select run_id, unnest(days(window_start::date, window_end::date)) as day from windows;

@@ -1,5 +1,5 @@
 -- One row per doubt: unattributed money, summed over the pools that touch the same runs for the same reason.
-create temp table pool_doubts as
+create table pool_doubts as
 with money as (
     select pool_id, taker as code, claimants, whole_sum(usd) as usd
     from shares
@@ -31,7 +31,7 @@ select
 from money join pools using (pool_id) left join places using (pool_id);
 
 -- One row per run and doubt that touches it.
-create temp table run_doubts as
+create table run_doubts as
 with unexplained as materialized (
     select doubt_id, provider, unnest(days(first_day, last_day)) as day, account, project, api_key, service
     from (

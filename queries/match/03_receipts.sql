@@ -1,5 +1,5 @@
 -- One row per version of a receipt. The last imported holds, but earlier attempts accumulate.
-create temp table receipt_versions as
+create table receipt_versions as
 with imported as (select source_id, max(sequence) as sequence from sightings group by source_id)
 
 select

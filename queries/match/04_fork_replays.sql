@@ -1,5 +1,5 @@
 -- One row per call with which a Codex fork replays its parent, under new times.
-create temp table fork_replays as
+create table fork_replays as
 with forked as (
     select source_id, line, forked_from || call_id[length(conversation_id) + 1:] as parents_id
     from calls

@@ -1,5 +1,5 @@
 -- One row per log, with the labels that its rows inherit.
-create temp table logs as
+create table logs as
 with labelled_conversations as (
     -- --run holds for the whole conversation: its side files and later versions too.
     select conversation_id, common(sources.run_id) as run_id
@@ -27,7 +27,7 @@ from sources left join inherited using (source_id)
 where kind = 'log';
 
 -- One row per logged call or part of one, repeats included.
-create temp view logged_calls as
+create view logged_calls as
 select
     calls.* replace (
         coalesce(run_id, file_run_id, conversation_id) as run_id,

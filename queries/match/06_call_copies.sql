@@ -1,5 +1,5 @@
 -- One row per row of a call that may be a repeat. A call with no id is its run, time and content.
-create temp table call_copies as
+create table call_copies as
 with suspects as (
     select print_of(call_id, logged_at, input_tokens) as print from calls group by print having count(*) > 1
 ),
@@ -29,7 +29,7 @@ select * exclude (identity)
 from identified join (select identity, min(call_row) as key from identified group by identity) using (identity);
 
 -- One row per such call: its largest copy, and what its copies know between them.
-create temp table repeats as
+create table repeats as
 with largest as (
     select key, arg_max(copy, (size << 64) + copy) as copy
     from (select key, copy, sum(size) as size from call_copies group by key, copy)

@@ -1,5 +1,5 @@
 -- One row per meter record, repeats included. A record with no id is its run and content.
-create temp table meter_copies as
+create table meter_copies as
 with versions as (
     select source_id, path, min((exported_at, modified_ns)) as written
     from sightings semi join meters using (source_id)

@@ -20,10 +20,10 @@ claimed as materialized (
     group by key
 ),
 
-members as materialized (select runs, unnest(runs) as run_id from (select distinct runs from claimed)),
+rivals as materialized (select runs, unnest(runs) as run_id from (select distinct runs from claimed)),
 
 lineage as (
-    select run_id, earlier from steps semi join members using (run_id)
+    select run_id, earlier from steps semi join rivals using (run_id)
     union
     select lineage.run_id, steps.earlier from lineage join steps on steps.run_id = lineage.earlier
 ),
@@ -32,8 +32,8 @@ first_attempts as (
     select runs, common(run_id) as run_id
     from (
         select first.runs, first.run_id
-        from members as first
-        join members as later on later.runs = first.runs and later.run_id <> first.run_id
+        from rivals as first
+        join rivals as later on later.runs = first.runs and later.run_id <> first.run_id
         join lineage on lineage.run_id = later.run_id and lineage.earlier = first.run_id
         group by all
         having count(*) = len(first.runs) - 1

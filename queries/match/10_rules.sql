@@ -1,5 +1,5 @@
 -- One row per rule of the policy. number counts the rules of one kind, from 1.
-create temp table rules as
+create table rules as
 with given as (
     select unnest(from_json($rules, '[{
         "kind": "varchar", "number": "integer", "first_day": "date", "last_day": "date",

@@ -1,7 +1,7 @@
 -- One row per cell: the lines of one bill or usage export that matching cannot tell apart. Replaced ones too.
 
 -- A meter record can name a pod or an instance in any of three fields, in full or by its last part.
-create temp table named_resources as
+create table named_resources as
 with logged as (
     select distinct provider, lower(unnest([resource_id, resource, record_id])) as name from meters
 ),
@@ -23,7 +23,7 @@ select provider, resource_id, max(name) as name
 from spellings semi join logged using (provider, name)
 group by all;
 
-create temp table tagged_runs as
+create table tagged_runs as
 with tags as (
     select tags, unnest(map_entries(tags::map(varchar, varchar)), recursive := true)
     from (select distinct tags from bill_lines where tags is not null)
@@ -38,7 +38,7 @@ ranked as (
 
 select tags, arg_min(run_id, (rank, key)) as run_id from ranked where rank is not null and run_id <> '' group by tags;
 
-create temp view keyed_lines as
+create view keyed_lines as
 with lines as (
     select
         lines.* exclude (tags) replace (
@@ -58,7 +58,7 @@ with lines as (
 select *, started_at::date as first_day, greatest(started_at, ended_at - interval 1 microsecond)::date as last_day
 from lines;
 
-create temp table raw_cells as
+create table raw_cells as
 select
     source_id, provider, account, project, project_is_name, api_key, billing_period, first_day, last_day, currency,
     endpoint, service, category, resource, resource_id, sku, unit, tier, is_long_context, run_id, call_id,

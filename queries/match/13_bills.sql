@@ -1,5 +1,5 @@
 -- One row per file of a bill or usage export. The parts of one delivery share a bill_id.
-create temp table bill_files as
+create table bill_files as
 with parts as (
     select
         unnest(
@@ -32,7 +32,7 @@ from sources join seen using (source_id) left join parts using (source_id)
 where kind <> 'rates'
 window bill as (partition by coalesce(bill_id, source_id));
 
-create temp table all_cells as
+create table all_cells as
 with labelled as (
     select
         cells.* replace (

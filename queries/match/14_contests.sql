@@ -1,5 +1,5 @@
 -- One row per pair of overlapping slices of two bills, with the contest that decides between them.
-create temp table slices as
+create table slices as
 select
     slice_id, bill_id, kind, provider, endpoint, account, project, project_is_name, billing_period,
     first_day, slice_last_day as last_day,
@@ -15,7 +15,7 @@ from all_cells
 where not is_marker
 group by all;
 
-create temp table rivalries as
+create table rivalries as
 with bills as (
     select bill_id, min(exported_at) as exported_at, min(bill_sha256) as sha256, flatten(list(paths)) as paths
     from bill_files

@@ -1,5 +1,5 @@
 -- One row per call that counts, or part of one: each call once, under the run that it belongs to.
-create temp view counted_calls as
+create view counted_calls as
 with verdicts as (
     select
         call_row, call_copies.copy = repeats.copy as is_kept, claimants,
@@ -27,7 +27,7 @@ set variable thresholds = (
     where above_tokens > 0
 );
 
-create temp view banded_calls as
+create view banded_calls as
 select
     * replace (
         case when provider in (select provider from all_cells where call_id is not null) then call_id end as call_id
@@ -43,7 +43,7 @@ select
 from counted_calls;
 
 -- One row per group of counted calls that are alike in run, file, day and price.
-create temp table call_groups as
+create table call_groups as
 select
     run_id, claimants, source_id, reader, provider, account, project, api_key, model, tier, is_decision, day, call_id,
     band, is_reported,

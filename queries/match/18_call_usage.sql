@@ -1,12 +1,12 @@
 -- One row per kind of call, logged or billed, with its prices in scaled USD per million tokens or searches.
-create temp view billed_tokens as
+create view billed_tokens as
 select
     *, resource_name as model, coalesce(tier, 'standard') as price_tier, first_day as day,
     if(is_long_context, list_max(getvariable('thresholds')), 0) as band
 from all_cells
 where service = 'tokens' and quantity is not null and call_id is null;
 
-create temp table prices as
+create table prices as
 with kinds as (
     select provider, model, tier, is_decision, day, band from call_groups
     union
@@ -66,7 +66,7 @@ left join listed using (provider, model, tier, is_decision, day, band)
 left join ruled using (provider, model, tier, is_decision, day, band);
 
 -- One row per group of calls, with its prices, under the provider or the plan that pays for it.
-create temp table priced_calls as
+create table priced_calls as
 with priced as (
     select
         call_groups.*, call_groups.rowid as group_id, prices.* exclude (provider, model, tier, is_decision, day, band),

@@ -1,5 +1,5 @@
 -- One row per meter record that counts. A finished record replaces a running one.
-create temp table counted_meters as
+create table counted_meters as
 with ranked as (
     select
         *,
@@ -35,7 +35,7 @@ qualify rank() over (
 ) = 1;
 
 -- One row per group of meter records alike in run, file and day. A record that crosses midnight is split by time.
-create temp table meter_groups as
+create table meter_groups as
 with spread as (
     select
         *,

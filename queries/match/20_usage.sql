@@ -1,5 +1,5 @@
 -- One row per run, file, day and kind of logged usage. quantity and list_usd are scaled.
-create temp table usage as
+create table usage as
 with units as (
     select *, unnest([
         {'unit': 'input', 'units': input, 'price': input_price},

@@ -1,5 +1,5 @@
 -- One row per cell of money, replaced ones too, with the rung that takes it and its value in USD.
-create temp table cells as
+create table cells as
 with money as (
     select all_cells.*, coalesce(is_live, true) as is_live
     from all_cells left join fates using (slice_id)

@@ -1,5 +1,5 @@
 -- One row per piece of a run's usage and cell of that run's own that it fits. Such usage only splits the cell.
-create temp table absorbed as
+create table absorbed as
 with fitting as (
     select cell_id, usage_id, cells.unit = usage.unit as has_its_unit
     from cells

@@ -1,5 +1,5 @@
 -- One row per metered cell and per piece of usage that could have caused one, with its pool.
-create temp table members as
+create table members as
 with sides as (
     select
         cell_id, null::bigint as usage_id, provider, first_day, last_day, nullif(resource_id, '') as anchor,

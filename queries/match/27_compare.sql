@@ -1,5 +1,5 @@
 -- One row per pool: what was billed, what was logged, how they were compared, and the outcome.
-create temp table pools as
+create table pools as
 with lines as materialized (select pool_id, cells.* from members join cells using (cell_id)),
 
 logs as materialized (

@@ -1,10 +1,10 @@
 -- One row per pool, currency and taker. A pool's shares sum to its lines exactly.
 
 -- A cell that a rung above took is a pool of its own, with a negative id.
-create temp view pooled_cells as
+create view pooled_cells as
 select coalesce(pool_id, -cell_id) as pool_id, cells.* from cells left join members using (cell_id) where is_live;
 
-create temp table shares as
+create table shares as
 with metered as (
     select
         pool_id, run_id, claimants, category,

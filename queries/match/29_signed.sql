@@ -1,5 +1,5 @@
 -- One row per pool and only_unexplained rule, which takes the rest up to the sum of the lines that it selects.
-create temp table signed as
+create table signed as
 with claims_on_rest as (
     select
         pool_id, currency, rest_rule,

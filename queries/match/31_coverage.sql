@@ -1,5 +1,5 @@
 -- One row per range of days that a bill speaks for, with the accounts and projects that it names.
-create temp table coverage as
+create table coverage as
 with bills as (
     select
         bill_id, any_value(reader) as reader, any_value(last_export) as last_export,
@@ -55,7 +55,7 @@ select
 from ranges join bills using (bill_id) left join named using (bill_id, provider);
 
 -- Where a bill was replaced by one that says otherwise, it no longer speaks for those days.
-create temp view withdrawn as
+create view withdrawn as
 select distinct bill_id, provider, account, project, first_day, slice_last_day as last_day
 from all_cells join fates using (slice_id)
 where not is_live and is_restated;

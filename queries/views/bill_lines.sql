@@ -1,5 +1,4 @@
 -- One row per line of money in a bill, replaced ones too.
-create table answers.bill_lines as
 with replaced as (
     select distinct source_id, provider, raw.account, raw.project, billing_period, first_day, last_day, service
     from (select rowid as raw_cell_id, * from raw_cells) as raw

@@ -1,5 +1,4 @@
 -- One row per model call, or part of one, each counted once. run_id is null if no run or several runs claim it.
-create table answers.calls as
 select
     run_id, provider, account, project, call_id, logged_at, model, tier, is_decision, input_tokens, cache_read_tokens,
     cache_write_tokens, cache_write_long_tokens, output_tokens, searches, path as file, line
