@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from fnmatch import fnmatchcase
+from functools import partial
 
 from auditor.documents.terms import Terms
 from auditor.errors import AuditorError
@@ -28,13 +29,23 @@ def first_of(month: str) -> date:
     return date(int(found[1]), int(found[2]), 1)
 
 
-def _facts(work: Workspace, has_pools: bool) -> dict[str, Facts]:
+def _findings(work: Workspace, has_pools: bool) -> tuple[list[sql.Row], list[sql.Row], list[sql.Row]]:
+    """The runs, the bills that they wait for, and the money in doubt."""
     sql.run(work.db, "judge/01_scopes.sql")
-    found, doubts = work.both(
-        lambda db: (sql.rows(db, "judge/02_runs.sql"), sql.rows(db, "judge/03_bill_gaps.sql")),
-        lambda db: sql.rows(db, "judge/04_doubts.sql") if has_pools else [],
-    )
-    runs, gaps = found
+    runs = partial(_rows, "02_runs")
+    gaps = partial(_rows, "03_bill_gaps")
+    if not has_pools:
+        return *work.both(runs, gaps), []
+    found, doubts = work.both(lambda db: (runs(db), gaps(db)), partial(_rows, "04_doubts"))
+    return *found, doubts
+
+
+def _rows(step: str, db: sql.Connection) -> list[sql.Row]:
+    return sql.rows(db, f"judge/{step}.sql")
+
+
+def _facts(work: Workspace, has_pools: bool) -> dict[str, Facts]:
+    runs, gaps, doubts = _findings(work, has_pools)
     facts = {row["run_id"]: Facts(row) for row in runs}
     for gap in gaps:
         obstacle = obstacles.bill_gap(gap)
@@ -115,7 +126,7 @@ class Audit:
 
     def _at_most(self, run_id: str, known_usd: Decimal) -> Decimal | None:
         chain = self.lineage.earlier(run_id) | {run_id}
-        if run_id in self.lineage.looping or chain.difference(self._facts) or not chain.isdisjoint(self._unbounded):
+        if run_id in self.lineage.looping or not chain.isdisjoint(self._unbounded) or chain.difference(self._facts):
             return None
         in_doubt: dict[int | None, Decimal | None] = {}
         for attempt in chain & self._unknown:

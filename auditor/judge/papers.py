@@ -45,7 +45,8 @@ class Papers:
         return self.receipt.get(name) or {}
 
     def claimed_usd(self) -> dict[str, Decimal]:
-        claims = self.part("cost_usd")
+        if not (claims := self.part("cost_usd")):
+            return {}
         return {key: Decimal(claims[key]) for key in (*CATEGORIES, PREVIOUS) if claims.get(key) is not None}
 
     def human_minutes(self) -> Decimal | None:

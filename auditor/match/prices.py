@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from importlib.metadata import version
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from auditor.store import sql
 
 if TYPE_CHECKING:
+    from genai_prices.data_snapshot import DataSnapshot
     from genai_prices.types import ModelInfo, ModelPrice
 
 Rates = dict[str, Decimal | None]
@@ -30,13 +33,27 @@ def refresh(db: sql.Connection) -> None:
         sql.run(db, "prices/store.sql", price_list=price_list, rows=sql.as_json(rows))
 
 
-def _rows(provider: str, model: str, is_decision: bool) -> Iterator[dict[str, Any]]:
+@contextmanager
+def loading_meanwhile(db: sql.Connection) -> Iterator[None]:
+    """The list is slow to load, so a first import of calls loads it while they are written."""
+    with ThreadPoolExecutor(1) as aside:
+        if sql.run(db, "prices/is_first_need.sql").fetchone() == (True,):
+            aside.submit(_price_list)
+        yield
+
+
+def _price_list() -> DataSnapshot:
     from genai_prices.data_snapshot import get_snapshot
+
+    return get_snapshot()
+
+
+def _rows(provider: str, model: str, is_decision: bool) -> Iterator[dict[str, Any]]:
     from genai_prices.types import StartDateConstraint
 
     listed_as = f"{provider}-decisions" if is_decision else _LIST_NAMES.get(provider, provider)
     try:
-        info = get_snapshot().find_provider_model(model, None, listed_as, None)[1]
+        info = _price_list().find_provider_model(model, None, listed_as, None)[1]
     except LookupError:
         return
     constraints = [variant.constraint for variant in info.price_variants or []]
