@@ -36,11 +36,11 @@ def query(books: Books, text: str) -> tuple[list[str], list[tuple[Any, ...]]]:
 
 
 def _build(books: Books, database: str, views: list[str] | tuple[str, ...]) -> None:
-    reports = []
+    runs = None
     if "runs" in views or "reasons" in views:
-        reports = [json.dumps(books.audit.reports(books.audit.select()), default=encode)]
+        runs = json.dumps(books.audit.reports(books.audit.select()), default=encode)
     if "allocations" in views:
         books.allocate()
     for view in views:
-        query = sql.text(f"views/{view}.sql")
-        books.db.execute(f"create table {database}.{view} as {query}", reports if "$1" in query else [])
+        select = sql.text(f"views/{view}.sql")
+        sql.run_text(books.db, f"create table {database}.{view} as {select}", runs=runs)

@@ -37,8 +37,6 @@ class Waivers:
         self._globs = [rule for rule in rules if set(rule.run) & set("*?[")]
 
     def find(self, run_id: str, category: str, *, by_name: bool = False) -> Waive | None:
-        if not self._named:
-            return None
         globs = [] if by_name else [rule for rule in self._globs if fnmatchcase(run_id, rule.run)]
         return next((rule for rule in [*self._named.get(run_id, []), *globs] if category in rule.categories), None)
 
@@ -82,11 +80,11 @@ class OwnCost:
         for contest in self._facts.row["contests"] or []:
             if (tuple(contest["claimants"]), contest["category"]) not in bounded_contests:
                 yield obstacles.contested(contest["claimants"], [contest["category"]])
-        for found in filter(None, map(self._evidence.get, CATEGORIES)):
-            category = found["category"]
-            if found["lacks_fx"]:
+        for category in CATEGORIES:
+            found = self._evidence.get(category, {})
+            if found.get("lacks_fx"):
                 yield obstacles.fx_missing(found["lacks_fx"], [category])
-            if found["is_unpriced"]:
+            if found.get("is_unpriced"):
                 # The money is the run's, and already known. Only its category is not.
                 yield replace(
                     obstacles.unpriced(self._facts.row["unpriced"], [category]), doubt_id=0, doubt_usd=Decimal(0)

@@ -45,8 +45,7 @@ class Papers:
         return self.receipt.get(name) or {}
 
     def claimed_usd(self) -> dict[str, Decimal]:
-        if not (claims := self.part("cost_usd")):
-            return {}
+        claims = self.part("cost_usd")
         return {key: Decimal(claims[key]) for key in (*CATEGORIES, PREVIOUS) if claims.get(key) is not None}
 
     def human_minutes(self) -> Decimal | None:

@@ -20,9 +20,13 @@ def text(name: str) -> str:
 
 def run(db: Connection, name: str, /, **parameters: object) -> Connection:
     """Run each statement of a file, with the `$parameters` that it names. The last result can be fetched."""
+    return run_text(db, text(name), **parameters)
+
+
+def run_text(db: Connection, statements: str, /, **parameters: object) -> Connection:
     if not parameters:
-        return db.execute(text(name))
-    for statement in db.extract_statements(text(name)):
+        return db.execute(statements)
+    for statement in db.extract_statements(statements):
         db.execute(statement, {key: parameters[key] for key in statement.named_parameters})
     return db
 

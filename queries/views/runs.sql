@@ -3,7 +3,7 @@ select
     run_id, verdict.deliverable, verdict.human, verdict.cost, unnest(cost_usd),
     own_usd, total_usd, known_usd, at_most_usd, estimate_usd, human_minutes,
     previous_attempt_ids, harness_commit, task_sha256, labels, window_start, window_end
-from (select unnest(run) from (select unnest(from_json($1, '[{
+from (select unnest(run) from (select unnest(from_json($runs, '[{
     "run_id": "varchar", "verdict": {"deliverable": "varchar", "human": "varchar", "cost": "varchar"},
     "cost_usd": {
         "responses_tokens": "decimal(38, 12)", "decision_calls": "decimal(38, 12)", "web_search": "decimal(38, 12)",
